@@ -1,0 +1,1 @@
+"""Times shrinkpath against its peers: `uv run python -m benchmarks --help`."""

@@ -1,0 +1,67 @@
+"""Sets up the peers, times every solver on the same problems, and prints the results as Markdown."""
+
+import argparse
+import subprocess
+import sys
+from collections.abc import Iterable
+
+from . import environments, report
+from .measurements import MEASUREMENTS
+from .problems import PROBLEMS
+from .race import race
+from .solvers import SOLVERS, NoResultError
+
+
+def parse() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    for flag, names in (("--problems", PROBLEMS), ("--measurements", MEASUREMENTS), ("--solvers", SOLVERS)):
+        parser.add_argument(flag, nargs="+", choices=list(names), metavar="NAME", help=", ".join(names))
+    parser.add_argument("--rounds", type=int, default=5, help="keep the best of this many (default: 5)")
+    parser.add_argument("--cap", type=float, default=30, help="seconds a peer may take (default: 30)")
+    options = parser.parse_args()
+    if options.rounds < 1 or options.cap <= 0:
+        parser.error("--rounds and --cap must be positive")
+    if not options.problems and not options.measurements:
+        options.problems, options.measurements = list(PROBLEMS), list(MEASUREMENTS)
+    options.solvers = options.solvers or list(SOLVERS)
+    return options
+
+
+def table(problems: list[str], solvers: list[str], rounds: int, cap: float) -> list[str]:
+    """Print the table and return the notes that go below it."""
+    results, rows, skipped = {}, [], []
+    for name in problems:
+        print(name, file=sys.stderr)
+        try:
+            problem = PROBLEMS[name]()
+        except FileNotFoundError as error:
+            skipped.append(f"Skipped {name}: {error.filename} is absent")
+            continue
+        results[name] = race(problem, {solver: SOLVERS[solver] for solver in solvers}, rounds, cap)
+        rows.append(report.row(name, problem, solvers, results[name]))
+    print(report.header(solvers), *rows, "", sep="\n", flush=True)
+    return [*report.summary(results), *skipped]
+
+
+def bullets(lines: Iterable[str]) -> None:
+    for line in lines:
+        print(f"- {line}", flush=True)
+
+
+def main() -> None:
+    options = parse()
+    for environment in sorted({SOLVERS[name].environment for name in options.solvers} - {None}):
+        environments.install(environment)
+    if options.problems:
+        bullets(table(options.problems, options.solvers, options.rounds, options.cap))
+    for name in options.measurements or []:
+        print(name, file=sys.stderr)
+        try:
+            bullets(MEASUREMENTS[name](options.solvers, options.rounds))
+        except (NoResultError, subprocess.CalledProcessError):
+            bullets([f"The {name} measurement failed"])
+    bullets(report.setting(options.solvers))
+
+
+if __name__ == "__main__":
+    main()

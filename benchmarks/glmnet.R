@@ -1,0 +1,45 @@
+# Times glmnet as worker.py times the others: Rscript glmnet.R path|cv FOLDER
+suppressPackageStartupMessages(library(glmnet))
+
+arguments <- commandArgs(trailingOnly = TRUE)
+in_folder <- function(name) file.path(arguments[2], name)
+doubles <- function(name) readBin(in_folder(name), "double", file.size(in_folder(name)) / 8)
+integers <- function(name) readBin(in_folder(name), "integer", file.size(in_folder(name)) / 4)
+
+about <- read.table(in_folder("about"), col.names = c("n", "p", "layout", "family", "l1_ratio"))
+shape <- c(about$n, about$p)
+sparse <- about$layout == "sparse"
+X <- if (sparse) {
+  new("dgCMatrix", x = doubles("X"), i = integers("indices"), p = integers("indptr"), Dim = shape)
+} else {
+  array(doubles("X"), shape)
+}
+y <- doubles("y")
+lambdas <- doubles("lambdas")
+
+task <- switch(arguments[1],
+  path = function(grid) {
+    method <- if (about$n > about$p && !sparse) "covariance" else "naive"
+    fit <- glmnet(X, y, about$family, alpha = about$l1_ratio, lambda = grid,
+                  standardize = FALSE, type.gaussian = method)
+    function() as.matrix(coef(fit))
+  },
+  # Standardizing stays on, because shrinkpath too rescales within each fold.
+  cv = function(grid) {
+    cv <- cv.glmnet(X, y, family = about$family, alpha = about$l1_ratio, lambda = grid,
+                    foldid = rep_len(1:10, about$n))
+    function() cv$cvm
+  }
+)
+
+invisible(task(lambdas[1:5]))
+cat("ready\n")
+flush(stdout())
+for (attempt in 1:2) {
+  invisible(gc())
+  start <- Sys.time()
+  output <- task(lambdas)
+  seconds <- as.double(Sys.time() - start, units = "secs")
+  if (seconds > 0.5) break
+}
+writeBin(c(seconds, output()), in_folder("result"))

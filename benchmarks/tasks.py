@@ -1,0 +1,127 @@
+"""What a Python worker times. Each task imports its own solver, since no environment has them all.
+
+A task returns a function that builds its output, so that unpacking a result is not timed.
+A path's output has a row per lambda: the intercept, then the coefficients.
+"""
+
+import tracemalloc
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from .problems import Problem
+
+Output = Callable[[], np.ndarray]
+FOLDS = 10
+
+
+def shrinkpath_arguments(problem: Problem) -> tuple[Any, ...]:
+    import shrinkpath as sh
+
+    penalty = sh.Lasso() if problem.l1_ratio == 1 else sh.ElasticNet(problem.l1_ratio)
+    return problem.X, problem.y, problem.family, penalty
+
+
+def shrinkpath(problem: Problem) -> Output:
+    import shrinkpath as sh
+
+    path = sh.fit(*shrinkpath_arguments(problem), lambdas=problem.lambdas, threads=1)
+    return lambda: np.column_stack([path.intercept, path.coef])
+
+
+def shrinkpath_cv(problem: Problem) -> Output:
+    import shrinkpath as sh
+
+    labels = np.arange(len(problem.y)) % FOLDS
+    cv = sh.cross_validate(*shrinkpath_arguments(problem), folds=labels, lambdas=problem.lambdas, threads=2)
+    return lambda: cv.mean
+
+
+def shrinkpath_memory(problem: Problem) -> Output:
+    import shrinkpath as sh
+
+    tracemalloc.start()
+    path = sh.fit(*shrinkpath_arguments(problem), lambdas=problem.lambdas, threads=1)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return lambda: np.array([peak, path.n_selected.max()])
+
+
+def gram(problem: Problem) -> Output:
+    return (problem.X.T @ problem.X).diagonal
+
+
+def gram_pays(problem: Problem) -> bool:
+    n, p = problem.X.shape
+    return problem.family == "gaussian" and n > p and not sparse.issparse(problem.X)
+
+
+def centring(problem: Problem) -> dict[str, np.ndarray]:
+    """How scikit-learn's and celer's path functions take an intercept; dense X and y are centred already."""
+    if not sparse.issparse(problem.X):
+        return {}
+    return {"X_offset": np.ravel(problem.X.mean(axis=0)), "X_scale": np.ones(problem.X.shape[1])}
+
+
+def with_gaussian_intercept(problem: Problem, coef: np.ndarray) -> np.ndarray:
+    return np.column_stack([problem.y.mean() - coef @ np.ravel(problem.X.mean(axis=0)), coef])
+
+
+def adelie(problem: Problem) -> Output:
+    import adelie as ad
+
+    X, y, family, l1_ratio, lambdas = problem
+    options = {"alpha": l1_ratio, "lmda_path": lambdas, "early_exit": False, "progress_bar": False}
+    if gram_pays(problem):
+        state = ad.gaussian_cov((X.T @ X).T / len(y), X.T @ y / len(y), **options)
+        return lambda: with_gaussian_intercept(problem, state.betas.toarray())
+    design = ad.matrix.sparse(X) if sparse.issparse(X) else X
+    state = ad.grpnet(design, getattr(ad.glm, family)(y), **options)
+    return lambda: np.column_stack([state.intercepts, state.betas.toarray()])
+
+
+def scikit_learn(problem: Problem) -> Output:
+    from sklearn.linear_model import enet_path
+
+    X, y, _, l1_ratio, lambdas = problem
+    options = {"precompute": X.T @ X, "Xy": X.T @ y} if gram_pays(problem) else {"precompute": False}
+    options |= centring(problem)
+    coef = enet_path(X, y, l1_ratio=l1_ratio, alphas=lambdas, copy_X=False, check_input=False, **options)[1]
+    return lambda: with_gaussian_intercept(problem, coef.T)
+
+
+def celer(problem: Problem) -> Output:
+    from celer import celer_path
+
+    X, y, _, l1_ratio, lambdas = problem
+    # The defaults of celer's estimators; those of celer_path itself are tighter and slower.
+    options = {"tol": 1e-4, "prune": True, "max_iter": 100} | centring(problem)
+    coef = celer_path(X, y, "lasso", alphas=lambdas, l1_ratio=l1_ratio, **options)[1]
+    return lambda: with_gaussian_intercept(problem, coef.T)
+
+
+def skglm(problem: Problem) -> Output:
+    from skglm import datafits, penalties, solvers
+
+    X, y, family, l1_ratio, lambdas = problem
+    if family == "gaussian":
+        solver, loss = solvers.AndersonCD(), datafits.Quadratic()
+    else:
+        solver, loss, y = solvers.ProxNewton(), datafits.Logistic(), 2 * y - 1
+    coef, eta, rows = np.zeros(X.shape[1] + 1), np.zeros(len(y)), []
+    for lam in lambdas:
+        penalty = penalties.L1(lam) if l1_ratio == 1 else penalties.L1_plus_L2(lam, l1_ratio)
+        coef = solver.solve(X, y, loss, penalty, coef, eta)[0]  # Updates eta in place.
+        rows.append(coef.copy())
+    return lambda: np.roll(rows, 1, axis=1)
+
+
+def glum(problem: Problem) -> Output:
+    from glum import GeneralizedLinearRegressor
+
+    X, y, family, l1_ratio, lambdas = problem
+    options = {"family": family, "l1_ratio": l1_ratio, "alpha": lambdas.tolist(), "alpha_search": True}
+    model = GeneralizedLinearRegressor(**options).fit(X, y)
+    return lambda: np.column_stack([model.intercept_path_, model.coef_path_])
