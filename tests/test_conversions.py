@@ -1,0 +1,43 @@
+"""The table of other sources' scalings. glmnet's rows are applied in reference/cases.py."""
+
+import cvxpy as cp
+import numpy as np
+import pytest
+from checks import TIGHT, certified
+from numpy.testing import assert_allclose
+from sklearn.linear_model import ElasticNet
+
+
+def ours(X, y, l1, l2):
+    return certified(X, y, "gaussian", l1 / (l1 + l2), lambdas=[l1 + l2], standardize=False, tol=TIGHT)[0]
+
+
+def theirs(X, y, penalty):
+    """The minimizer of RSS + penalty(b)."""
+    b, level = cp.Variable(X.shape[1]), cp.Variable()
+    problem = cp.Problem(cp.Minimize(cp.sum_squares(y - level - X @ b) + penalty(b)))
+    problem.solve(cp.CLARABEL, tol_gap_abs=1e-11, tol_gap_rel=1e-11)
+    return b.value
+
+
+@pytest.mark.parametrize("a", [0, 0.3, 1])
+def test_rss_with_a_ridge_share(base, a):
+    (X, y), L, n = base, 25, 40
+    expected = theirs(X, y, lambda b: L * (a * cp.sum_squares(b) + (1 - a) * cp.norm1(b)))
+    assert_allclose(ours(X, y, L * (1 - a) / (2 * n), L * a / n).coef, expected, atol=1e-6)
+
+
+@pytest.mark.parametrize("a", [0, 0.3, 1])
+def test_rss_with_a_lasso_share(base, a):
+    (X, y), L, n = base, 25, 40
+    expected = theirs(X, y, lambda b: L * ((1 - a) * cp.sum_squares(b) / 2 + a * cp.norm1(b)))
+    assert_allclose(ours(X, y, L * a / (2 * n), L * (1 - a) / (2 * n)).coef, expected, atol=1e-6)
+
+
+@pytest.mark.parametrize("a", [0.3, 1])
+def test_scikit_learn(base, a):
+    (X, y), L = base, 0.3
+    X = X * np.arange(1, 6) + 2
+    expected = ElasticNet(alpha=L, l1_ratio=a, tol=1e-13, max_iter=100_000).fit(X, y)
+    model = ours(X, y, L * a, L * (1 - a))
+    assert_allclose([model.intercept, *model.coef], [expected.intercept_, *expected.coef_], atol=1e-7)

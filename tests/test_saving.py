@@ -1,0 +1,170 @@
+"""Saving, loading and pickling."""
+
+import pickle
+
+import numpy as np
+import problems
+import pytest
+from numpy.testing import assert_array_equal
+
+import shrinkpath as sh
+
+PATH_FIELDS = ["lambdas", "intercept", "coef", "violation", "converged", "n_selected", "deviance_ratio"]
+
+
+@pytest.fixture(params=["file", "pickle"])
+def round_trip(request, tmp_path):
+    def through_a_file(result):
+        result.save(tmp_path / "result.npz")
+        return sh.load(tmp_path / "result.npz")
+
+    return through_a_file if request.param == "file" else lambda result: pickle.loads(pickle.dumps(result))
+
+
+@pytest.fixture
+def saved(base, tmp_path):
+    file = tmp_path / "path.npz"
+    sh.fit(*base, n_lambdas=5).save(file)
+    return file
+
+
+def entries(file):
+    with np.load(file, allow_pickle=False) as arrays:
+        return dict(arrays)
+
+
+@pytest.mark.parametrize("family", problems.FAMILIES)
+def test_a_path_and_its_models_come_back_whole(family, round_trip):
+    X, y = problems.simulated(family)
+    names = ["β-actin", "a,b", 'say "x"', " padded ", "line\nbreak", "1", "nan", "h"]
+    path = sh.fit(X, y, family, sh.ElasticNet(0.8), feature_names=names, max_features=5)
+    back = round_trip(path)
+    assert type(back) is type(path)
+    for name in PATH_FIELDS:
+        assert_array_equal(getattr(back, name), getattr(path, name), strict=True)
+    assert (back.feature_names, back.stop_reason) == (tuple(names), path.stop_reason)
+    assert_array_equal(back.predict(X), path.predict(X))
+    assert back.to_frame().equals(path.to_frame())
+    for k in (0, -1):
+        for model in (back[k], round_trip(path[k])):
+            assert type(model) is type(path[k])
+            assert repr(model) == repr(path[k])
+            assert (model.lam, model.score(X, y)) == (path[k].lam, path[k].score(X, y))
+            assert model.to_frame().equals(path[k].to_frame())
+
+
+@pytest.mark.parametrize("classes", [(False, True), ("case", "control"), (-1, 1), (0.5, 2.5)])
+@pytest.mark.parametrize("dtype", [None, object])
+def test_labels_and_the_positive_class_come_back(classes, dtype, round_trip):
+    X, y = problems.simulated("binomial")
+    labels = np.array(classes, dtype=dtype)[y.astype(int)]
+    model = sh.fit(X, labels, "binomial", positive=classes[0], lambdas=[0.02])[0]
+    back = round_trip(model)
+    assert tuple(back.classes) == classes
+    assert_array_equal(back.predict(X), model.predict(X))
+    assert_array_equal(back.predict(X, kind="class"), model.predict(X, kind="class"))
+
+
+def test_a_restored_path_answers_only_on_its_grid(base, round_trip):
+    path = sh.fit(*base, lambdas=[0.3, 0.1])
+    back = round_trip(path)
+    assert back.stop_reason is None
+    assert_array_equal(back.at(0.1).coef, path.coef[1])
+    with pytest.raises(sh.InputError, match="data"):
+        back.at(0.2)
+    assert path.at(0.2).lam == 0.2
+
+
+def test_results_carry_no_training_data(tmp_path):
+    X, y = problems.simulated("gaussian", 20_000, 6)
+    path = sh.fit(X, y, n_lambdas=5)
+    path.save(tmp_path / "path.npz")
+    stored = sum(array.nbytes for array in entries(tmp_path / "path.npz").values())
+    assert max(stored, len(pickle.dumps(path)), len(pickle.dumps(path[4]))) < 20_000
+
+
+def test_a_cross_validation_pickles(base):
+    cv = sh.cross_validate(*base, "gaussian", sh.ElasticNet(0.3), folds=4, n_lambdas=10)
+    back = pickle.loads(pickle.dumps(cv))
+    assert repr(back) == repr(cv)
+    assert_array_equal(back.mean, cv.mean)
+    assert_array_equal(back.model("1se").coef, cv.model("1se").coef)
+
+
+def test_the_file_is_a_versioned_npz_without_pickles(saved):
+    version = entries(saved)["format_version"]
+    assert (version.dtype.kind, version.item()) == ("i", 1)
+
+
+@pytest.mark.parametrize("name", ["model.npz", "model", "model.v2"])
+def test_a_file_opens_by_the_name_it_was_saved_under(base, tmp_path, name):
+    sh.fit(*base, lambdas=[0.1])[0].save(str(tmp_path / name))
+    assert sh.load(str(tmp_path / name)).lam == 0.1
+
+
+def test_saving_replaces_the_old_file_and_never_writes_into_it(base, saved):
+    old, before = saved.with_name("old.npz"), saved.read_bytes()
+    old.hardlink_to(saved)
+    sh.fit(*base, lambdas=[0.1])[0].save(saved)
+    assert sh.load(saved).lam == 0.1
+    assert old.read_bytes() == before
+    assert set(saved.parent.iterdir()) == {old, saved}
+
+
+def test_a_failed_save_leaves_nothing_behind(base, tmp_path):
+    taken = tmp_path / "taken.npz"
+    taken.mkdir()
+    with pytest.raises((OSError, sh.InputError)):
+        sh.fit(*base, n_lambdas=2).save(taken)
+    assert list(tmp_path.rglob("*")) == [taken]
+
+
+DAMAGE = {
+    "empty": lambda data: b"",
+    "text": lambda data: b"feature,coefficient\n",
+    "cut in half": lambda data: data[: len(data) // 2],
+    "cut short": lambda data: data[:-10],
+    "zeroed inside": lambda data: data[:100] + bytes(len(data) // 2) + data[100 + len(data) // 2 :],
+}
+
+
+@pytest.mark.parametrize("damage", DAMAGE)
+def test_a_damaged_file_is_refused_by_name(saved, damage):
+    saved.write_bytes(DAMAGE[damage](saved.read_bytes()))
+    with pytest.raises(sh.InputError, match=saved.name):
+        sh.load(saved)
+
+
+@pytest.mark.parametrize("write", [np.save, np.savez])
+def test_somebody_elses_arrays_are_refused(saved, write):
+    with saved.open("wb") as stream:
+        write(stream, np.arange(3))
+    with pytest.raises(sh.InputError):
+        sh.load(saved)
+
+
+def test_a_newer_format_is_refused(saved):
+    np.savez(saved, **entries(saved) | {"format_version": 2})
+    with pytest.raises(sh.InputError, match=r"version|newer"):
+        sh.load(saved)
+
+
+def test_pickled_entries_are_refused(saved):
+    arrays = {name: array.astype(object) for name, array in entries(saved).items()}
+    np.savez(saved, **arrays | {"format_version": 1})
+    with pytest.raises(sh.InputError):
+        sh.load(saved)
+
+
+@pytest.mark.parametrize("change", ["dropped", "shortened"])
+def test_a_faulty_entry_is_refused_unless_it_does_not_matter(base, saved, change):
+    X, whole, expected = base[0], entries(saved), sh.load(saved)
+    for name, array in whole.items():
+        arrays = {key: value for key, value in whole.items() if key != name}
+        np.savez(saved, **arrays | ({name: array.ravel()[:-1]} if change == "shortened" else {}))
+        try:
+            back = sh.load(saved)
+        except sh.InputError:
+            continue
+        assert_array_equal(back.predict(X), expected.predict(X), err_msg=name)
+        assert back.to_frame().equals(expected.to_frame()), name
