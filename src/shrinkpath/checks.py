@@ -1,0 +1,119 @@
+"""Turns arguments into clean values, or into an InputError that says what to change."""
+
+import math
+from collections.abc import Collection, Sequence
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+
+from shrinkpath.arrays import Array, Flags, Floats
+from shrinkpath.errors import InputError
+
+LARGEST = 1e150  # squares must stay finite
+
+
+def listing(values: Sequence[Any], most: int = 8) -> str:
+    rest = f" and {len(values) - most} more" if len(values) > most else ""
+    return ", ".join(map(repr, values[:most])) + rest
+
+
+def refuse_first(bad: Flags, message: str) -> None:
+    """Raises `message`, with the first bad position in its braces."""
+    if bad.any():
+        raise InputError(message.format(int(bad.argmax())))
+
+
+def choice(value: Any, name: str, options: Collection[str]) -> str:
+    if not isinstance(value, str) or value not in options:
+        raise InputError(f"{name} is {value!r}. Choose from {listing(list(options))}.")
+    return value
+
+
+def flag(value: Any, name: str) -> bool:
+    if not isinstance(value, Integral | np.bool_) or value not in (0, 1):
+        raise InputError(f"{name} must be True or False, not {value!r}.")
+    return bool(value)
+
+
+def whole(value: Any, name: str, least: int, most: float = math.inf) -> int:
+    if isinstance(value, bool) or not isinstance(value, Integral) or not least <= int(value) <= most:
+        limits = f"of at least {least}" if most == math.inf else f"from {least} to {most}"
+        raise InputError(f"{name} must be a whole number {limits}, not {value!r}.")
+    return int(value)
+
+
+def between(value: Any, name: str, low: float, high: float, ends: str = "[]") -> float:
+    """A number in an interval, whose `ends` are written as in mathematics."""
+    number = float(value) if isinstance(value, Real) else math.nan
+    above = low <= number if ends[0] == "[" else low < number
+    below = number <= high if ends[1] == "]" else number < high
+    if not (above and below):
+        raise InputError(f"{name} must be a number in {ends[0]}{low:g}, {high:g}{ends[1]}, not {value!r}.")
+    return number
+
+
+def as_array(values: Any, name: str) -> Array:
+    if np.ma.is_masked(values):
+        place = np.argwhere(np.ma.getmaskarray(values))[0]
+        where = ", ".join(f"{axis} {at}" for axis, at in zip(("row", "column"), place, strict=False))
+        raise InputError(f"{name} has a masked value at {where}. Fill it in, or drop the row.")
+    try:
+        return np.asarray(values)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{name} is not a rectangular array: {error}") from error
+
+
+def per_row(values: Any, name: str, n: int) -> Array:
+    array = as_array(values, name)
+    if array.shape not in ((n,), (n, 1)):
+        raise InputError(f"{name} has shape {array.shape}. It needs one value for each of the {n} rows of X.")
+    return array.reshape(n)
+
+
+def floats(values: Array, name: str, unit: str = "row") -> Floats:
+    """A float64 copy of a vector. Text is refused, even where it spells a number."""
+    if values.dtype.kind not in "biuf":
+        for at, value in enumerate(values.tolist()):
+            if not isinstance(value, Real | np.bool_):
+                raise InputError(f"{name} has {value!r} at {unit} {at}, where a real number is needed.")
+    return values.astype(np.float64)
+
+
+def numbers(values: Array, name: str, unit: str = "row") -> Floats:
+    """As `floats`, and all finite."""
+    array = floats(values, name, unit)
+    refuse_first(~np.isfinite(array), f"{name} is missing or infinite at {unit} {{}}. Fill it in or drop it.")
+    refuse_first(abs(array) > LARGEST, f"{name} is too large to square at {unit} {{}}. Change its units.")
+    return array
+
+
+def labels(values: Array, name: str) -> Array:
+    """A vector of text, truth values or finite numbers, all of one kind."""
+    if values.dtype.kind in "OT":
+        items = values.tolist()
+        text = np.array([isinstance(item, str) for item in items])
+        present = [isinstance(item, Real | np.bool_) and item == item for item in items] | text
+        refuse_first(~present, f"{name} has no usable label at row {{}}. Fill it in or drop the row.")
+        refuse_first(text != text[0], f"{name} mixes text and numbers, from row {{}}. Use one kind.")
+        values = np.array(items)
+    if values.dtype.kind in "fc":
+        numbers(values, name)
+    return values
+
+
+def row_weights(weights: Any, n: int) -> Floats:
+    """Weights scaled to a largest of 1."""
+    if weights is None:
+        return np.ones(n)
+    array = numbers(per_row(weights, "weights", n), "weights")
+    refuse_first(array < 0, "weights is negative at row {}. Use 0 to leave a row out.")
+    if not array.any():
+        raise InputError("weights are all 0. Give at least one row a positive weight.")
+    return array / array.max()
+
+
+def row_offset(offset: Any, n: int) -> Floats:
+    if offset is None:
+        return np.zeros(n)
+    return numbers(per_row(np.full(n, offset) if np.isscalar(offset) else offset, "offset", n), "offset")

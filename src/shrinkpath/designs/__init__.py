@@ -1,0 +1,1 @@
+"""Kinds of X. They know nothing of losses or penalties."""

@@ -1,0 +1,133 @@
+"""What every kind of X offers.
+
+A `Matrix` is the caller's storage, shared by all folds. A `Design` is one weighting of it, with columns
+centred and scaled to unit spread. A `Block` is a column of ones and a copy of a few of a design's columns,
+which is all that the inner solvers see.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import NoReturn, Protocol
+
+import numpy as np
+
+from shrinkpath.arrays import EPSILON, Floats, Ints
+from shrinkpath.errors import InputError
+from shrinkpath.threads import Threads
+
+LANES = 4  # residuals that one pass over X serves at once
+CROSS_ROWS = 48  # most columns on the left of `Block.cross`
+
+
+class Block(Protocol):
+    """Columns are numbered by their place in the block. Vectors hold the rows of positive weight."""
+
+    def combine(self, columns: Ints, amounts: Floats, out: Floats) -> None:
+        """out = X[:, columns] @ amounts"""
+
+    def correlate(self, columns: Ints, vector: Floats, out: Floats) -> None:
+        """out = X[:, columns].T @ vector"""
+
+    def cross(self, left: Ints, right: Ints, weights: Floats, out: Floats) -> None:
+        """out[a, b] = sum(weights * X[:, left[a]] * X[:, right[b]])"""
+
+    def expand(self, column: int, out: Floats) -> None:
+        """out = X[:, column]"""
+
+    # Coordinate descent must not touch a sparse column's zeros, so it sees a column as stored + shift.
+
+    def shift(self, column: int) -> float: ...
+
+    def stored_dot(self, column: int, vector: Floats) -> float: ...
+
+    def stored_add(self, column: int, amount: float, weights: Floats, out: Floats) -> None:
+        """out += amount * weights * stored"""
+
+    def stored_moments(self, column: int, weights: Floats) -> tuple[float, float]:
+        """sum(weights * stored) and sum(weights * stored**2)"""
+
+
+class Matrix(ABC):
+    shape: tuple[int, int]
+    names: Sequence[str] | None
+
+    @abstractmethod
+    def view(self, weights: Floats, centred: bool, threads: Threads) -> "Design": ...
+
+    @abstractmethod
+    def times(self, rows: Ints, columns: Ints, coef: Floats) -> Floats:
+        """X[rows][:, columns] @ coef"""
+
+    @abstractmethod
+    def first_non_finite(self) -> tuple[int, int] | None: ...
+
+    def bare(self) -> "Matrix":
+        """The same storage, without anything computed from it."""
+        return self
+
+    def label(self, column: int) -> str:
+        return f"column {column if self.names is None else repr(self.names[column])}"
+
+    def require_finite(self) -> None:
+        if place := self.first_non_finite():
+            raise InputError(
+                f"X has a missing or infinite value at row {place[0]}, {self.label(place[1])}. "
+                "Fill it in, or drop the row or the column."
+            )
+
+    def reject(self, column: int) -> NoReturn:
+        """Explains why a column has no usable mean or spread."""
+        self.require_finite()
+        raise InputError(f"X: {self.label(column)} is too large or too small to square. Change its units.")
+
+
+def centre_and_scale(matrix: Matrix, mean: Floats, variance: Floats, centred: bool) -> tuple[Floats, Floats]:
+    """Each column's centre and spread. The spread is 0 where only rounding tells its values apart."""
+    with np.errstate(over="ignore"):
+        square = variance + mean**2
+    unusable = ~np.isfinite(square) | ((square < 1e-280) & (mean != 0))
+    if unusable.any():
+        matrix.reject(int(unusable.argmax()))
+    if not centred:
+        return np.zeros_like(mean), np.sqrt(square)
+    return mean, np.sqrt(variance) * (variance > (4 * EPSILON) ** 2 * square)
+
+
+class Design(ABC):
+    """Column j is (X[rows, j] - centre[j]) * gain[j]."""
+
+    sparse = False
+
+    def __init__(self, weights: Floats, centre: Floats, scale: Floats, threads: Threads) -> None:
+        self.rows = np.flatnonzero(weights)
+        self.n, self.p = len(self.rows), len(centre)
+        self.centre, self.scale = centre, scale
+        self.gain = np.divide(1, scale, out=np.zeros_like(scale), where=scale > 0)
+        self.threads = threads
+
+    @abstractmethod
+    def scores(self, columns: Ints, residuals: Floats) -> Floats:
+        """residuals @ X[:, columns], a row per residual."""
+
+    @abstractmethod
+    def scan(self, residuals: Floats) -> tuple[Floats, Floats]:
+        """Estimates of the scores of all p columns, and for each column a proven bound on their error.
+
+        The bound is per unit of a residual's Euclidean norm.
+        """
+
+    @abstractmethod
+    def block(self, columns: Ints) -> Block:
+        """Ones, then the given columns. Blocks handed out earlier become invalid."""
+
+    @abstractmethod
+    def scan_cost(self) -> float:
+        """How many columns of a block one reads in the time that a scan takes."""
+
+    def interleave(self, residuals: Floats, length: int) -> Floats:
+        """Residuals over all of X's rows, zero-padded to `length`, in groups of LANES."""
+        groups = -(-len(residuals) // LANES)
+        padded = np.zeros((groups * LANES, length))
+        rows = self.rows if self.rows[-1] >= self.n else slice(self.n)
+        padded[: len(residuals), rows] = residuals
+        return padded.reshape(groups, LANES, length)

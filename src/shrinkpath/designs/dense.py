@@ -1,0 +1,191 @@
+"""A NumPy array of any real dtype and layout, read in float64 tiles and never copied whole."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from shrinkpath.arrays import Array, Floats, Ints
+from shrinkpath.designs.base import CROSS_ROWS, LANES, Design, Matrix, centre_and_scale
+from shrinkpath.designs.dense_block import STRIP, DenseBlock
+from shrinkpath.designs.sketch import Sketch, empty_sketch, padded_length, quantize
+from shrinkpath.jit import kernel
+from shrinkpath.threads import Threads, slices
+
+TILE = 2**15  # entries of a tile that stays in the second-level cache
+TASK = 2**22  # entries worth handing to another thread
+
+
+class DenseMatrix(Matrix):
+    def __init__(self, values: Array, names: Sequence[str] | None = None) -> None:
+        self.shape, self.names = values.shape, names
+        self._columns = values.T.view(np.uint8 if values.dtype == bool else values.dtype)
+        self._columns.flags.writeable = False
+        self._by_rows = abs(values.strides[0]) > abs(values.strides[1])
+        self._compilable = values.dtype.isnative and values.dtype.char not in "eg"
+        self.sketch: Sketch | None = None
+
+    def bare(self) -> "DenseMatrix":
+        return DenseMatrix(self._columns.T, self.names)
+
+    def gather(
+        self, rows: Ints, columns: Ints, centre: Floats, gain: Floats, out: Floats, slots: Ints | None = None
+    ) -> None:
+        """out[slots[a]] = (X[rows, columns[a]] - centre[a]) * gain[a], for rising rows."""
+        source = self._columns
+        if not self._compilable:
+            source = source[np.ix_(columns, rows)].astype(np.float64)
+            rows, columns = np.arange(len(rows)), np.arange(len(columns))
+        slots = np.arange(len(columns)) if slots is None else slots
+        (gather_across if self._by_rows else gather_along)(source, rows, columns, centre, gain, out, slots)
+
+    def tile(self, rows: Ints, columns: Ints) -> Floats:
+        count = len(columns)
+        out = np.empty((count, len(rows)))
+        self.gather(rows, columns, np.zeros(count), np.ones(count), out)
+        return out
+
+    def tile_width(self) -> int:
+        """Row-major storage is read fast only in runs of several cache lines."""
+        n = self.shape[0]
+        return max(TILE // n, min(64, 2**20 // n) if self._by_rows else 0, 8)
+
+    def view(self, weights: Floats, centred: bool, threads: Threads) -> "DenseDesign":
+        """One pass, which on a matrix's first view also draws the sketch that all its views share."""
+        n, p = self.shape
+        mean, variance = np.empty((2, p))
+        rows, shares, width = np.arange(n), weights / weights.sum(), self.tile_width()
+        anchor = int(weights.argmax())
+        sketch = empty_sketch(n, p) if self.sketch is None else None
+        zeros, ones, slots = np.zeros(width), np.ones(width), np.arange(width)
+
+        def survey(part: slice) -> None:
+            buffer = np.empty((width, n))
+            for first in range(part.start, part.stop, width):
+                columns = np.arange(first, min(first + width, part.stop))
+                tile = buffer[: len(columns)]
+                self.gather(rows, columns, zeros, ones, tile, slots)
+                moments(tile, shares, anchor, mean[first:], variance[first:])
+                if sketch is not None:
+                    sketch.encode(tile, first)
+
+        threads.cover(survey, p, max(TASK // n, width))
+        self.sketch = self.sketch or sketch
+        return DenseDesign(self, weights, *centre_and_scale(self, mean, variance, centred), threads)
+
+    def times(self, rows: Ints, columns: Ints, coef: Floats) -> Floats:
+        out = np.zeros((len(rows), coef.shape[1]))
+        for strip in slices(len(rows), 2048):
+            for part in slices(len(columns), 256):
+                out[strip] += self.tile(rows[strip], columns[part]).T @ coef[part]
+        return out
+
+    def first_non_finite(self) -> tuple[int, int] | None:
+        if self._columns.dtype.kind != "f":
+            return None
+        n, p = self.shape
+        for part in slices(n, TASK // p):
+            finite = np.isfinite(self._columns[:, part].T)
+            if not finite.all():
+                row, column = np.argwhere(~finite)[0]
+                return part.start + int(row), int(column)
+        return None
+
+
+class DenseDesign(Design):
+    def __init__(
+        self, matrix: DenseMatrix, weights: Floats, centre: Floats, scale: Floats, threads: Threads
+    ) -> None:
+        super().__init__(weights, centre, scale, threads)
+        self.matrix = matrix
+        self._held = np.empty(0, np.int64)
+        self._values = np.ones((1, self.n))
+        self._scratch = np.zeros((CROSS_ROWS, min(self.n, STRIP)))
+
+    def _gather(self, columns: Ints, out: Floats, slots: Ints | None = None) -> None:
+        self.matrix.gather(self.rows, columns, self.centre[columns], self.gain[columns], out, slots)
+
+    def scores(self, columns: Ints, residuals: Floats) -> Floats:
+        out = np.empty((len(residuals), len(columns)))
+
+        def score(part: slice) -> None:
+            tile = np.empty((part.stop - part.start, self.n))
+            self._gather(columns[part], tile)
+            out[:, part] = residuals @ tile.T
+
+        self.threads.cover(score, len(columns), 4 * self.matrix.tile_width())
+        return out
+
+    def scan(self, residuals: Floats) -> tuple[Floats, Floats]:
+        sketch, n = self.matrix.sketch, self.matrix.shape[0]
+        assert sketch is not None
+        quantized, error = quantize(self.interleave(residuals, padded_length(n)))
+        out = np.empty((len(quantized.levels) * LANES, self.p))
+        self.threads.cover(
+            lambda part: sketch.estimate(quantized, self.centre, self.gain, part.start, part.stop, out),
+            self.p,
+            TASK // n,
+        )
+        return out[: len(residuals)], (sketch.rounding + error * sketch.norm) * self.gain
+
+    def scan_cost(self) -> float:
+        return self.p / 8
+
+    def block(self, columns: Ints) -> DenseBlock:
+        """Copies only the columns whose place has changed."""
+        used, needed = len(self._held), len(columns)
+        if needed >= len(self._values):
+            larger = np.empty((1 + min(self.p, max(needed, used + used // 2)), self.n))
+            larger[: used + 1], self._values = self._values[: used + 1], larger
+        new = np.append(np.flatnonzero(columns[:used] != self._held), np.arange(used, needed))
+        self.threads.cover(
+            lambda part: self._gather(columns[new[part]], self._values, new[part] + 1),
+            len(new),
+            TASK // 8 // self.n,
+        )
+        self._held = columns.copy()
+        return DenseBlock(self._values, self._scratch)
+
+
+@kernel
+def gather_along(
+    source: Array, rows: Ints, columns: Ints, centre: Floats, gain: Floats, out: Floats, slots: Ints
+) -> None:
+    """For column-major storage."""
+    count = len(rows)
+    unbroken = rows[count - 1] - rows[0] == count - 1
+    for a in range(len(columns)):
+        column, target, shift, factor = source[columns[a]], out[slots[a]], centre[a], gain[a]
+        if unbroken:
+            column = column[rows[0] :]
+            for i in range(count):
+                target[i] = (column[i] - shift) * factor
+        else:
+            for i in range(count):
+                target[i] = (column[np.uint64(rows[i])] - shift) * factor
+
+
+@kernel
+def gather_across(
+    source: Array, rows: Ints, columns: Ints, centre: Floats, gain: Floats, out: Floats, slots: Ints
+) -> None:
+    """For row-major storage: eight rows at a time, so that whole cache lines are written."""
+    for start in range(0, len(rows), 8):
+        strip = rows[start : start + 8]
+        for a in range(len(columns)):
+            j, target, shift, factor = np.uint64(columns[a]), out[slots[a], start:], centre[a], gain[a]
+            for i in range(min(8, len(strip))):
+                target[i] = (source[j, np.uint64(strip[i])] - shift) * factor
+
+
+@kernel
+def moments(tile: Floats, shares: Floats, anchor: int, mean: Floats, variance: Floats) -> None:
+    """Summing distances from one of its own values gives a constant column a variance of exactly 0."""
+    for a in range(len(tile)):
+        column, origin = tile[a], tile[a, anchor]
+        distance = squares = 0.0
+        for i in range(len(column)):
+            distance += shares[i] * (column[i] - origin)
+        centre = origin + distance
+        for i in range(len(column)):
+            squares += shares[i] * (column[i] - centre) ** 2 if shares[i] > 0 else 0.0
+        mean[a], variance[a] = centre, squares

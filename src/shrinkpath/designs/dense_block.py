@@ -1,0 +1,101 @@
+"""The working set of a dense design: one contiguous float64 row per column."""
+
+from typing import NamedTuple
+
+from shrinkpath.arrays import Floats, Ints
+from shrinkpath.jit import record
+
+STRIP = 1024  # rows per strip of a cross product: its operands then stay in the nearest caches
+
+
+@record
+class DenseBlock(NamedTuple):
+    """See `Block`. Loops take four columns at a time, repeating the last one to fill the final four."""
+
+    values: Floats
+    scratch: Floats
+
+    def four(self, columns: Ints, at: int) -> tuple[Floats, Floats, Floats, Floats]:
+        values, last = self.values, len(columns) - 1
+        return (
+            values[columns[at]],
+            values[columns[min(at + 1, last)]],
+            values[columns[min(at + 2, last)]],
+            values[columns[min(at + 3, last)]],
+        )
+
+    def combine(self, columns: Ints, amounts: Floats, out: Floats) -> None:
+        count = len(columns)
+        for i in range(len(out)):
+            out[i] = 0.0
+        for at in range(0, count, 4):
+            u0, u1, u2, u3 = self.four(columns, at)
+            a0 = amounts[at]
+            a1 = amounts[at + 1] if at + 1 < count else 0.0
+            a2 = amounts[at + 2] if at + 2 < count else 0.0
+            a3 = amounts[at + 3] if at + 3 < count else 0.0
+            for i in range(len(out)):
+                out[i] += a0 * u0[i] + a1 * u1[i] + a2 * u2[i] + a3 * u3[i]
+
+    def correlate(self, columns: Ints, vector: Floats, out: Floats) -> None:
+        last = len(columns) - 1
+        for at in range(0, last + 1, 4):
+            u0, u1, u2, u3 = self.four(columns, at)
+            s0 = s1 = s2 = s3 = 0.0
+            for i in range(len(vector)):
+                s0 += u0[i] * vector[i]
+                s1 += u1[i] * vector[i]
+                s2 += u2[i] * vector[i]
+                s3 += u3[i] * vector[i]
+            out[min(at + 3, last)], out[min(at + 2, last)], out[min(at + 1, last)], out[at] = s3, s2, s1, s0
+
+    def cross(self, left: Ints, right: Ints, weights: Floats, out: Floats) -> None:
+        """In tiles of 3 x 4, which fill the vector registers. BLAS spends most of a thin product packing."""
+        for start in range(0, len(weights), STRIP):
+            strip = weights[start : start + STRIP]
+            for a in range(len(left)):
+                column, weighted = self.values[left[a], start:], self.scratch[a]
+                for i in range(len(strip)):
+                    weighted[i] = strip[i] * column[i]
+            for b in range(0, len(right), 4):
+                u0, u1, u2, u3 = self.four(right, b)
+                u0, u1, u2, u3 = u0[start:], u1[start:], u2[start:], u3[start:]
+                for a in range(0, len(left), 3):
+                    v0, v1, v2 = self.scratch[a], self.scratch[a + 1], self.scratch[a + 2]
+                    s00 = s01 = s02 = s03 = s10 = s11 = s12 = s13 = s20 = s21 = s22 = s23 = 0.0
+                    for i in range(len(strip)):
+                        x, y, z = v0[i], v1[i], v2[i]
+                        s00, s10, s20 = s00 + x * u0[i], s10 + y * u0[i], s20 + z * u0[i]
+                        s01, s11, s21 = s01 + x * u1[i], s11 + y * u1[i], s21 + z * u1[i]
+                        s02, s12, s22 = s02 + x * u2[i], s12 + y * u2[i], s22 + z * u2[i]
+                        s03, s13, s23 = s03 + x * u3[i], s13 + y * u3[i], s23 + z * u3[i]
+                    tile = s00, s01, s02, s03, s10, s11, s12, s13, s20, s21, s22, s23
+                    for c in range(min(3, len(left) - a)):
+                        for d in range(min(4, len(right) - b)):
+                            out[a + c, b + d] = tile[4 * c + d] + (out[a + c, b + d] if start else 0.0)
+
+    def expand(self, column: int, out: Floats) -> None:
+        stored = self.values[column]
+        for i in range(len(out)):
+            out[i] = stored[i]
+
+    def shift(self, column: int) -> float:
+        return 0.0
+
+    def stored_dot(self, column: int, vector: Floats) -> float:
+        stored, total = self.values[column], 0.0
+        for i in range(len(vector)):
+            total += stored[i] * vector[i]
+        return total
+
+    def stored_add(self, column: int, amount: float, weights: Floats, out: Floats) -> None:
+        stored = self.values[column]
+        for i in range(len(out)):
+            out[i] += amount * weights[i] * stored[i]
+
+    def stored_moments(self, column: int, weights: Floats) -> tuple[float, float]:
+        stored, first, second = self.values[column], 0.0, 0.0
+        for i in range(len(weights)):
+            first += weights[i] * stored[i]
+            second += weights[i] * stored[i] ** 2
+        return first, second

@@ -1,0 +1,64 @@
+"""The integer dot product at the heart of a scan, as portable vector code.
+
+LLVM's own vectorizer leaves it at half width with a scalar tail. Written out, it becomes one
+multiply-add-pairs instruction per sixteen rows.
+"""
+
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+from shrinkpath.designs.base import LANES
+
+WIDTH = 16
+MAX_ROWS = 4096  # a 32-bit lane holds 256 pairs of products of 127 and 32767
+
+
+@intrinsic
+def code_dots(typing_context: Any, codes: Any, levels: Any, start: Any, stop: Any) -> Any:
+    """codes[start:stop] @ levels[lane, start:stop] for every lane, from int8 and int16.
+
+    It reads on to the next multiple of WIDTH, so `levels` must be zero there, and `codes` readable.
+    """
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        code_array, level_array = (
+            context.make_array(kind)(context, builder, value)
+            for kind, value in zip(signature.args[:2], arguments[:2], strict=True)
+        )
+        first, last = arguments[2:]
+        length = builder.extract_value(level_array.shape, 1)
+        int32 = ir.IntType(32)
+        halves = ir.VectorType(int32, WIDTH // 2)
+        floats = ir.VectorType(ir.FloatType(), WIDTH // 2)
+
+        def load(array: Any, at: Any, bits: int) -> Any:
+            vector = ir.VectorType(ir.IntType(bits), WIDTH)
+            address = builder.bitcast(builder.gep(array.data, [at]), vector.as_pointer())
+            return builder.sext(builder.load(address, align=1, typ=vector), ir.VectorType(int32, WIDTH))
+
+        def every_other(vector: Any, offset: int) -> Any:
+            return builder.shuffle_vector(vector, vector, halves(list(range(offset, WIDTH, 2))))
+
+        totals = [cgutils.alloca_once_value(builder, halves(None)) for _ in range(LANES)]
+        with cgutils.for_range_slice(builder, first, last, first.type(WIDTH)) as (row, _):
+            code = load(code_array, row, 8)
+            for lane, total in enumerate(totals):
+                level = load(level_array, builder.add(row, builder.mul(length, length.type(lane))), 16)
+                products = builder.mul(code, level)
+                pairs = builder.add(every_other(products, 0), every_other(products, 1))
+                builder.store(builder.add(builder.load(total), pairs), total)
+
+        add_lanes = cgutils.get_or_insert_function(
+            builder.module,
+            ir.FunctionType(floats.element, [floats.element, floats]),
+            f"llvm.vector.reduce.fadd.v{floats.count}f32",
+        )
+        lanes = (builder.sitofp(builder.load(total), floats) for total in totals)
+        sums = [builder.call(add_lanes, [floats.element(0), lane], fastmath=("fast",)) for lane in lanes]
+        return context.make_tuple(builder, signature.return_type, sums)
+
+    return types.UniTuple(types.float32, LANES)(codes, levels, types.int64, types.int64), generate

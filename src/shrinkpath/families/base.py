@@ -1,0 +1,90 @@
+"""What every family offers."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, ClassVar
+
+import numpy as np
+from numba import types
+
+from shrinkpath.arrays import Array, Floats
+from shrinkpath.checks import numbers
+from shrinkpath.errors import InputError
+from shrinkpath.jit import pointer
+
+_vector = types.float64[::1]
+LOSS = types.float64(types.float64[:, ::1], _vector, _vector, _vector)
+
+
+@dataclass(frozen=True)
+class Classes:
+    """The sorted labels of a classification, and the index of the one whose probability is modelled."""
+
+    labels: Array
+    positive: int
+
+    def name(self, outcome: int) -> str:
+        """The label that an outcome of 0 or 1 stands for, quoted."""
+        return repr(self.decode(np.array([outcome == 1])).tolist()[0])
+
+    def decode(self, is_positive: Array) -> Array:
+        return self.labels[np.where(is_positive, self.positive, 1 - self.positive)]
+
+
+class Family(ABC):
+    """A loss, seen only through the linear predictor."""
+
+    name: ClassVar[str]
+    quadratic: ClassVar[bool] = False
+    outcomes: ClassVar[int] = 1  # the errors of a row are summed over its classes
+
+    @staticmethod
+    @abstractmethod
+    def loss(table: Floats, eta: Floats, residual: Floats, curvature: Floats) -> float:
+        """A `pointer_kernel` that returns half the weighted deviance.
+
+        It writes the negative gradient in eta to `residual`, and a positive diagonal curvature.
+        """
+
+    @abstractmethod
+    def mean(self, eta: Floats) -> Floats: ...
+
+    @abstractmethod
+    def first_intercept(self, y: Floats, shares: Floats, offset: Floats) -> float:
+        """The null model's intercept, or a finite value near it."""
+
+    @abstractmethod
+    def draw(self, mean: Floats, random: np.random.Generator) -> Floats:
+        """Simulated responses."""
+
+    def simulated_effect(self, causal: int) -> float:
+        return 1.0
+
+    def tabulate(self, y: Floats, shares: Floats) -> Floats:
+        """What `loss` needs to know of the rows."""
+        return np.array([y, shares])
+
+    def find_classes(self, y: Array, positive: Any) -> Classes | None:
+        if positive is not None:
+            raise InputError(f"positive names a class, and the {self.name} family has none. Leave it out.")
+        return None
+
+    def encode(self, y: Array, classes: Classes | None) -> Floats:
+        return numbers(y, "y")
+
+    def require_fit(self, y: Floats, classes: Classes | None, whole: bool) -> None:  # noqa: B027
+        """Refuses a response, given by its rows of positive weight, that no finite model fits.
+
+        `whole` is False for the training rows of a fold.
+        """
+
+    def deviance(self, y: Floats, shares: Floats, etas: Floats) -> Floats:
+        """The measure of that name for each row of `etas`."""
+        table, (residual, curvature) = self.tabulate(y, shares), np.empty((2, len(y)))
+        return np.array([2 * self.loss(table, eta, residual, curvature) for eta in etas])
+
+    @classmethod
+    @cache
+    def loss_pointer(cls) -> Any:
+        return pointer(cls.loss, LOSS)

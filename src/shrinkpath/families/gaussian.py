@@ -1,0 +1,32 @@
+"""loss = (y - eta)^2 / 2"""
+
+import numpy as np
+
+from shrinkpath.arrays import Floats
+from shrinkpath.families.base import Family
+from shrinkpath.jit import pointer_kernel
+
+
+class Gaussian(Family):
+    name = "gaussian"
+    quadratic = True
+
+    @staticmethod
+    @pointer_kernel
+    def loss(table: Floats, eta: Floats, residual: Floats, curvature: Floats) -> float:
+        y, shares, total = table[0], table[1], 0.0
+        for i in range(len(eta)):
+            error = y[i] - eta[i]
+            residual[i], curvature[i] = shares[i] * error, shares[i]
+            total += residual[i] * error
+        return total / 2
+
+    def mean(self, eta: Floats) -> Floats:
+        return eta
+
+    def draw(self, mean: Floats, random: np.random.Generator) -> Floats:
+        return random.normal(mean)
+
+    def first_intercept(self, y: Floats, shares: Floats, offset: Floats) -> float:
+        rest = y - offset
+        return float(rest[0] + shares @ (rest - rest[0]))

@@ -1,0 +1,117 @@
+"""`fit`: from the caller's arguments to a `Path`."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from shrinkpath import checks
+from shrinkpath.errors import InputError
+from shrinkpath.families import Family
+from shrinkpath.penalties import Lasso, Penalty
+from shrinkpath.problem import Problem, pose
+from shrinkpath.progress import Progress
+from shrinkpath.results import Path
+from shrinkpath.results.convergence import warn_unconverged
+from shrinkpath.results.setting import Setting
+from shrinkpath.solver import Grid, Solution, solve
+from shrinkpath.threads import thread_pool
+
+
+def fit(
+    X: Any,
+    y: Any,
+    family: str | Family = "gaussian",
+    penalty: Penalty = Lasso(),
+    *,
+    lambdas: Any = None,
+    n_lambdas: int = 100,
+    min_ratio: float | None = None,
+    weights: Any = None,
+    offset: Any = None,
+    penalty_factor: Any = None,
+    bounds: Any = None,
+    standardize: bool = True,
+    intercept: bool = True,
+    max_features: int | None = None,
+    feature_names: Any = None,
+    positive: Any = None,
+    tol: float = 1e-4,
+    threads: int | None = None,
+    progress: bool | None = None,
+) -> Path:
+    """Minimizes the weighted mean loss plus lambda times the penalty, at each lambda of a grid.
+
+    Args:
+        X: A row per sample: a NumPy array, a SciPy sparse matrix, or a pandas or Polars frame.
+        y: A number or, for "binomial", one of two labels for each row.
+        family: "gaussian", "binomial" or "poisson".
+        penalty: `Lasso()`, `Ridge()` or `ElasticNet(l1_ratio)`.
+        lambdas: The grid, in any order. By default it falls from where the first column enters.
+        n_lambdas: The length of the automatic grid.
+        min_ratio: Its last lambda over its first: by default 0.01 if n < p, else 1e-4.
+        weights: A weight of at least 0 for each row.
+        offset: Added to each row's linear predictor.
+        penalty_factor: Multiplies each column's penalty; 0 leaves it free, infinity leaves it out.
+            A dict sets only the columns that it names.
+        bounds: (lower, upper) around 0 for the coefficients, each a number, one per column or a dict.
+        standardize: Whether the penalty sees coefficients times their column's standard deviation.
+        intercept: Whether to fit an unpenalized intercept.
+        max_features: Stops before the first lambda that selects more penalized columns.
+        feature_names: Names for the columns of an array.
+        positive: The class whose probability is modelled; by default the last in sorted order.
+        tol: The largest violation that counts as converged.
+        threads: By default, all usable cores. The result does not depend on it.
+        progress: By default a bar appears on a terminal once the fit is slow.
+    """
+    task = prepare(**locals())
+    with thread_pool(task.threads) as pool, Progress(task.progress, "Fitting", task.grid.count) as bar:
+        solution, stop_reason = solve(task.problem, task.grid, pool, bar.advance)
+    warn_unconverged({"The fit": solution}, task.problem.tol)
+    return as_path(task.problem, solution, stop_reason, task.threads)
+
+
+@dataclass(frozen=True)
+class Task:
+    problem: Problem
+    grid: Grid
+    threads: int | None
+    progress: bool | None
+
+
+def prepare(
+    *,
+    lambdas: Any,
+    n_lambdas: int,
+    min_ratio: float | None,
+    max_features: int | None,
+    threads: int | None,
+    progress: bool | None,
+    **definition: Any,
+) -> Task:
+    """Checks all of `fit`'s arguments."""
+    return Task(
+        pose(**definition),
+        Grid.checked(lambdas, n_lambdas, min_ratio, max_features),
+        None if threads is None else checks.whole(threads, "threads", 1),
+        None if progress is None else checks.flag(progress, "progress"),
+    )
+
+
+def as_path(problem: Problem, solution: Solution, stop_reason: str | None, threads: int | None) -> Path:
+    """A path that can solve further lambdas. It refers to X, and lets go of all that was derived from X."""
+    problem, fingerprint = (
+        replace(problem, matrix=problem.matrix.bare(), shared={}),
+        problem.shared["fingerprint"],
+    )
+
+    def refit(lam: float, start: Solution) -> Solution:
+        again = replace(problem, matrix=problem.matrix.bare(), shared={})
+        with thread_pool(threads) as pool:
+            solution, _ = solve(again, Grid(np.array([lam])), pool, lambda _: None, start)
+        if again.shared["fingerprint"] != fingerprint:
+            raise InputError("X has changed since this path was fitted. Fit again.")
+        warn_unconverged({"The fit": solution}, problem.tol)
+        return solution
+
+    return Path(Setting.of(problem), solution, stop_reason, refit)

@@ -1,0 +1,129 @@
+"""Arrays, sparse matrices and data frames as a `Matrix`, and arguments that go by column."""
+
+import sys
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from shrinkpath import checks
+from shrinkpath.arrays import Array, Floats
+from shrinkpath.designs.base import Matrix
+from shrinkpath.designs.dense import DenseMatrix
+from shrinkpath.errors import InputError
+
+
+def as_matrix(X: Any, feature_names: Any = None) -> Matrix:
+    names = column_names(X)
+    if names is not None:
+        X = _frame_values(X, names)
+    sparse = "scipy.sparse" in sys.modules and sys.modules["scipy.sparse"].issparse(X)
+    values = X if sparse else checks.as_array(X, "X")
+    if values.ndim != 2 or 0 in values.shape:
+        raise InputError(
+            f"X has shape {values.shape}. It needs at least one row (a sample) and one column (a feature)."
+        )
+    if feature_names is not None:
+        names = _given_names(feature_names, values.shape[1], names)
+    if values.dtype.kind not in "biuf":
+        values = _numeric(values)
+    if sparse:
+        from shrinkpath.designs.sparse import SparseMatrix  # SciPy's sparse package is slow to import
+
+        return SparseMatrix(values, names)
+    return DenseMatrix(values, names)
+
+
+def column_names(X: Any) -> tuple[str, ...] | None:
+    """The names of a pandas or Polars frame's columns; None for anything else."""
+    if not (hasattr(X, "columns") and hasattr(X, "to_numpy")):
+        return None
+    columns = X.columns
+    return _distinct(columns if isinstance(columns, list) else columns.tolist(), "X")
+
+
+def matching_matrix(X: Any, names: Sequence[str] | None, p: int) -> Matrix:
+    """New rows for a model of p columns. Where both sides have names, those decide."""
+    present = None if names is None else column_names(X)
+    if names is not None and present is not None and present != tuple(names):
+        place = {name: j for j, name in enumerate(present)}
+        if missing := [name for name in names if name not in place]:
+            raise InputError(f"X lacks columns that the model was fitted on: {checks.listing(missing)}.")
+        X = getattr(X, "iloc", X)[:, [place[name] for name in names]]
+    matrix = as_matrix(X)
+    if matrix.shape[1] != p:
+        raise InputError(f"X has {matrix.shape[1]} columns, and the model was fitted on {p}.")
+    matrix.require_finite()
+    return matrix
+
+
+def per_column(given: Any, name: str, matrix: Matrix, default: float) -> Floats:
+    """From nothing, one number, a number per column, or a mapping from some columns to numbers."""
+    p = matrix.shape[1]
+    if given is None:
+        return np.broadcast_to(default, p)
+    if hasattr(given, "to_dict") and given.ndim == 1 and given.index.dtype.kind == "O":
+        given = given.to_dict()  # a pandas series by name
+    if isinstance(given, Mapping):
+        place: dict[Any, int] = {j: j for j in range(p)} | {
+            key: j for j, key in enumerate(matrix.names or ())
+        }
+        if unknown := [key for key in given if key not in place]:
+            raise InputError(f"{name} names columns that X does not have: {checks.listing(unknown)}.")
+        listed: list[Any] = [default] * p
+        for key, value in given.items():
+            listed[place.get(str(key), place[key])] = value
+        given = np.array(listed, object)
+    array = checks.as_array(given, name)
+    if array.shape not in ((), (p,)):
+        raise InputError(f"{name} has shape {array.shape}. It needs one value for each of the {p} columns.")
+    values = checks.floats(array.reshape(-1), name, "column")
+    if np.isnan(values).any():
+        raise InputError(f"{name} is NaN for {matrix.label(int(np.isnan(values).argmax()))}. Give a number.")
+    return np.broadcast_to(values, p)
+
+
+def _frame_values(frame: Any, names: Sequence[str]) -> Array:
+    dtypes = list(frame.dtypes)
+    for dtype in set(dtypes):
+        if not _is_number(dtype):
+            at = next(j for j, other in enumerate(dtypes) if not _is_number(other))
+            raise InputError(
+                f"X: column {names[at]!r} holds {dtypes[at]}, not numbers. Encode it as numbers or drop it."
+            )
+    if hasattr(frame, "iloc") and not all(isinstance(dtype, np.dtype) for dtype in set(dtypes)):
+        return frame.to_numpy(np.float64, na_value=np.nan)
+    values = frame.to_numpy()
+    return values.astype(np.float64) if values.dtype == object else values
+
+
+def _is_number(dtype: Any) -> bool:
+    if hasattr(dtype, "is_numeric"):
+        return dtype.is_numeric() or dtype.to_python() is bool
+    return dtype.kind in "biuf"
+
+
+def _numeric(values: Any) -> Floats:
+    """Only an array of Python numbers can be saved."""
+    if values.dtype != object:
+        raise InputError(f"X holds {values.dtype}, and must hold real numbers.")
+    return np.array([checks.floats(column, f"X, in column {j},") for j, column in enumerate(values.T)]).T
+
+
+def _given_names(given: Any, p: int, own: tuple[str, ...] | None) -> tuple[str, ...]:
+    listed = isinstance(given, Iterable) and not isinstance(given, str)
+    names = _distinct(given, "feature_names") if listed else ()
+    if len(names) != p:
+        raise InputError(f"feature_names must list one name for each of the {p} columns of X.")
+    if own is not None and own != names:
+        raise InputError("feature_names differs from the frame's own names. Rename its columns instead.")
+    return names
+
+
+def _distinct(given: Iterable[Any], name: str) -> tuple[str, ...]:
+    names = tuple(map(str, given))
+    if len(set(names)) < len(names):
+        repeated = [key for key, count in Counter(names).items() if count > 1]
+        raise InputError(f"{name} has duplicate column names: {checks.listing(repeated)}. Rename them.")
+    return names

@@ -1,0 +1,117 @@
+"""The one place where Numba is configured.
+
+Kernels release the GIL and never allocate. Without allocation they need no reference counts, which makes
+both compiling them and passing them records of arrays much cheaper.
+"""
+
+import contextlib
+import hashlib
+import inspect
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from types import FunctionType
+from typing import Any, TypeVar
+
+import numba
+import platformdirs
+from numba.core import event
+from numba.extending import models, overload_method, register_jitable, register_model, typeof_impl
+
+F = TypeVar("F", bound=Callable[..., Any])
+C = TypeVar("C", bound=type)
+
+# Sums may be reordered, so that loops vectorize, but NaN and infinity keep their meaning.
+OPTIONS = {"fastmath": {"reassoc", "contract", "nsz"}, "error_model": "numpy", "_nrt": False}
+INTERNAL = {**OPTIONS, "no_cfunc_wrapper": True}
+
+
+def _cache_folder() -> Path:
+    """A folder per version of the compiled sources: Numba alone misses edits to a callee's file."""
+    sources = (file.read_bytes() for file in sorted(Path(__file__).parent.rglob("*.py")))
+    digest = hashlib.sha256(b"".join(text for text in sources if b"jit" in text or b"numba" in text))
+    return Path(numba.config.CACHE_DIR or platformdirs.user_cache_dir("shrinkpath"), digest.hexdigest()[:16])
+
+
+CACHE = _cache_folder()
+
+
+def kernel(function: F, **options: Any) -> F:
+    """Compiles a function on its first call from Python, and keeps the machine code on disk."""
+    compiled = numba.njit(nogil=True, **{**INTERNAL, **options})(function)
+    callers_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(CACHE)
+    with contextlib.suppress(RuntimeError):  # nowhere to write: compile in every process
+        compiled.enable_caching()
+    numba.config.CACHE_DIR = callers_folder
+    return compiled
+
+
+def helper(function: F) -> F:
+    """Lets kernels call a function."""
+    return register_jitable(**INTERNAL)(function)
+
+
+def finite_helper(function: F) -> F:
+    """A helper that may assume finite input, without which minima and maxima do not vectorize."""
+    return register_jitable(**{**INTERNAL, "fastmath": True})(function)
+
+
+def pointer(function: Any, signature: Any) -> Any:
+    """A function that kernels take as an argument without being compiled anew for it."""
+    return numba.types.CompileResultWAP(function.get_compile_result(signature))
+
+
+def pointer_kernel(function: F) -> F:
+    """A kernel that `pointer` accepts."""
+    return kernel(function, no_cfunc_wrapper=False)
+
+
+class RecordType(numba.types.NamedTuple):
+    """A type of our own, so that our methods never hide the fields of other people's tuples."""
+
+
+register_model(RecordType)(models.TupleModel)
+_methods: dict[str, dict[type, Any]] = {}
+
+
+def record(cls: C) -> C:
+    """Makes the methods of a NamedTuple kernels that Python and other kernels call alike.
+
+    Numba's cache tells records apart by class name, so names must be unique. Methods that share a name
+    must share their parameters, and no record may have a field of that name.
+    """
+    typeof_impl.register(cls)(lambda value, c: RecordType([typeof_impl(item, c) for item in value], cls))
+    for name, method in list(vars(cls).items()):
+        if isinstance(method, FunctionType) and not name.startswith("_"):
+            if name not in _methods:
+                _declare_method(name, inspect.signature(method))
+            _methods[name][cls] = method
+            setattr(cls, name, kernel(method))
+    return cls
+
+
+def _declare_method(name: str, signature: inspect.Signature) -> None:
+    by_class = _methods[name] = {}
+
+    def choose(self: Any, *arguments: Any) -> Any:
+        return by_class.get(self.instance_class)
+
+    vars(choose)["__signature__"] = signature
+    overload_method(RecordType, name, strict=False, jit_options=INTERNAL)(choose)
+
+
+class _CompileNotice(event.Listener):
+    """Explains the wait, once per process."""
+
+    given = False
+
+    def on_start(self, started: Any) -> None:
+        if not self.given and str(started.data["dispatcher"].py_func.__module__).startswith("shrinkpath."):
+            self.given = True
+            print("shrinkpath: compiling for this machine; later runs reuse the result.", file=sys.stderr)
+
+    def on_end(self, ended: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _CompileNotice())

@@ -1,0 +1,78 @@
+"""How well predictions fit. Each measure takes one row of linear predictors per model."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from shrinkpath import checks
+from shrinkpath.arrays import Floats
+from shrinkpath.errors import InputError
+from shrinkpath.families import Classes, Family
+
+
+@dataclass(frozen=True)
+class Measure:
+    name: str
+    compute: Callable[[Family, Floats, Floats, Floats], Floats]
+    needs_classes: bool = False
+    higher_is_better: bool = False
+
+    def __call__(self, family: Family, y: Floats, weights: Floats, etas: Floats) -> Floats:
+        rows = weights > 0
+        return self.compute(
+            family, y[rows], weights[rows] / weights.sum(), np.ascontiguousarray(etas[:, rows])
+        )
+
+
+def as_measure(name: str, family: Family, classes: Classes | None) -> Measure:
+    measure = MEASURES[checks.choice(name, "measure", MEASURES)]
+    if measure.needs_classes and classes is None:
+        raise InputError(f"measure {name!r} needs classes, and the {family.name} family has none. Try 'mse'.")
+    return measure
+
+
+def _deviance(family: Family, y: Floats, shares: Floats, etas: Floats) -> Floats:
+    return family.deviance(y, shares, etas)
+
+
+def _mse(family: Family, y: Floats, shares: Floats, etas: Floats) -> Floats:
+    with np.errstate(over="ignore"):
+        return family.outcomes * _average((y - family.mean(etas)) ** 2, shares)
+
+
+def _mae(family: Family, y: Floats, shares: Floats, etas: Floats) -> Floats:
+    return family.outcomes * _average(abs(y - family.mean(etas)), shares)
+
+
+def _error(family: Family, y: Floats, shares: Floats, etas: Floats) -> Floats:
+    return _average((etas > 0) != y, shares)
+
+
+def _auc(family: Family, y: Floats, shares: Floats, etas: Floats) -> Floats:
+    """The chance that a positive row outranks a negative one, with ties counting half."""
+    if y.min() == y.max():
+        raise InputError("measure 'auc' needs both classes among the rows that it scores.")
+
+    def area(eta: Floats) -> float:
+        _, rank = np.unique(eta, return_inverse=True)
+        positive, negative = np.bincount(rank, shares * y), np.bincount(rank, shares * (1 - y))
+        return positive @ (negative.cumsum() - negative / 2) / (positive.sum() * negative.sum())
+
+    return np.array([area(eta) for eta in etas])
+
+
+def _average(values: Floats, shares: Floats) -> Floats:
+    return (values * shares).sum(axis=1)
+
+
+MEASURES = {
+    measure.name: measure
+    for measure in (
+        Measure("deviance", _deviance),
+        Measure("mse", _mse),
+        Measure("mae", _mae),
+        Measure("error", _error, needs_classes=True),
+        Measure("auc", _auc, needs_classes=True, higher_is_better=True),
+    )
+}

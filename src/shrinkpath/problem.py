@@ -1,0 +1,102 @@
+"""Everything that defines a fit, checked once."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from shrinkpath import checks
+from shrinkpath.arrays import Floats
+from shrinkpath.designs.base import Matrix
+from shrinkpath.errors import InputError
+from shrinkpath.families import Classes, Family, as_family
+from shrinkpath.inputs import as_matrix, per_column
+from shrinkpath.penalties import Penalty
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    matrix: Matrix
+    y: Floats
+    family: Family
+    classes: Classes | None
+    penalty: Penalty
+    weights: Floats
+    offset: Floats
+    factor: Floats
+    lower: Floats
+    upper: Floats
+    standardize: bool
+    intercept: bool
+    tol: float
+    is_fold: bool = False
+    shared: dict[str, Any] = field(default_factory=dict)  # what the full fit has computed for its folds
+
+    def fold(self, weights: Floats) -> "Problem":
+        return replace(self, weights=weights, is_fold=True)
+
+
+def pose(
+    X: Any,
+    y: Any,
+    family: str | Family,
+    penalty: Penalty,
+    *,
+    weights: Any,
+    offset: Any,
+    penalty_factor: Any,
+    bounds: Any,
+    standardize: bool,
+    intercept: bool,
+    feature_names: Any,
+    positive: Any,
+    tol: float,
+) -> Problem:
+    """Checks all but the values in X, which are checked in the first pass over them."""
+    family, matrix = as_family(family), as_matrix(X, feature_names)
+    n = matrix.shape[0]
+    y = checks.per_row(y, "y", n)
+    classes = family.find_classes(y, positive)
+    y, weights = family.encode(y, classes), checks.row_weights(weights, n)
+    family.require_fit(y[weights > 0], classes, whole=True)
+    factor = per_column(penalty_factor, "penalty_factor", matrix, 1.0)
+    _refuse_column(matrix, factor < 0, "penalty_factor is negative for {}. Use 0 to leave a column free.")
+    lower, upper = _bounds(bounds, matrix)
+    return Problem(
+        matrix=matrix,
+        y=y,
+        family=family,
+        classes=classes,
+        penalty=as_penalty(penalty),
+        weights=weights,
+        offset=checks.row_offset(offset, n),
+        factor=factor,
+        lower=lower,
+        upper=upper,
+        standardize=checks.flag(standardize, "standardize"),
+        intercept=checks.flag(intercept, "intercept"),
+        tol=checks.between(tol, "tol", 0, 1, "()"),
+    )
+
+
+def as_penalty(penalty: Any) -> Penalty:
+    if not isinstance(penalty, Penalty):
+        raise InputError(
+            f"penalty is {penalty!r}. Pass one like sh.Lasso(), sh.Ridge() or sh.ElasticNet(0.5)."
+        )
+    return penalty
+
+
+def _bounds(bounds: Any, matrix: Matrix) -> tuple[Floats, Floats]:
+    try:
+        lower, upper = (None, None) if bounds is None else bounds
+    except (TypeError, ValueError):
+        raise InputError("bounds must be a pair (lower, upper), each a number or one per column.") from None
+    lower, upper = per_column(lower, "bounds", matrix, -np.inf), per_column(upper, "bounds", matrix, np.inf)
+    _refuse_column(matrix, (lower > 0) | (upper < 0), "bounds must contain 0, and those of {} do not.")
+    return lower, upper
+
+
+def _refuse_column(matrix: Matrix, bad: Any, message: str) -> None:
+    if bad.any():
+        raise InputError(message.format(matrix.label(int(bad.argmax()))))

@@ -1,0 +1,103 @@
+"""The model file: a `.npz` of plain arrays and one JSON header. docs/results.md lists its entries."""
+
+import json
+import os
+import zipfile
+import zlib
+from dataclasses import fields
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from shrinkpath.errors import InputError
+from shrinkpath.families import FAMILIES, Classes
+from shrinkpath.files.atomic import replacing
+from shrinkpath.penalties import PENALTIES
+from shrinkpath.results.setting import Setting
+from shrinkpath.solver.solution import BY_LAMBDA, Solution
+
+VERSION = 1
+PLAIN = ("n_samples", "n_features", "standardize", "intercept", "tol")
+
+
+class Content(NamedTuple):
+    kind: str
+    setting: Setting
+    solution: Solution
+    stop_reason: str | None
+
+
+def write(file: str | os.PathLike[str], content: Content) -> None:
+    setting, penalty = content.setting, content.setting.penalty
+    header = {name: getattr(setting, name) for name in PLAIN} | {
+        "kind": content.kind,
+        "family": setting.family.name,
+        "penalty": penalty.name,
+        "penalty_options": {
+            field.name: getattr(penalty, field.name) for field in fields(penalty) if field.init
+        },
+        "names": setting.names,
+        "positive": setting.classes.positive if setting.classes else None,
+        "stop_reason": content.stop_reason,
+    }
+    entries = vars(content.solution) | ({"classes": setting.classes.labels} if setting.classes else {})
+    with replacing(file) as stream:
+        np.savez_compressed(stream, format_version=VERSION, header=json.dumps(header).encode(), **entries)
+
+
+def read(file: str | os.PathLike[str]) -> Content:
+    try:
+        with Path(file).open("rb") as stream, np.lib.npyio.NpzFile(stream) as entries:
+            version = int(entries["format_version"])
+            content = _decode(entries) if version == VERSION else None
+    except (FileNotFoundError, IsADirectoryError, PermissionError) as error:
+        raise InputError(f"Cannot read {file}: {error.strerror}.") from error
+    except (
+        OSError,
+        EOFError,
+        LookupError,
+        TypeError,
+        ValueError,
+        RuntimeError,
+        zipfile.BadZipFile,
+        zlib.error,
+    ) as e:
+        raise InputError(f"{file} is damaged, or is not a shrinkpath model file ({e}).") from e
+    if content is None:
+        raise InputError(
+            f"{file} has format version {version}, and this release reads version {VERSION}. "
+            "If the file is newer, upgrade shrinkpath."
+        )
+    return content
+
+
+def _decode(entries: Any) -> Content:
+    header = json.loads(entries["header"].item())
+    setting = Setting(
+        family=FAMILIES[header["family"]],
+        classes=None if header["positive"] is None else Classes(entries["classes"], header["positive"]),
+        penalty=PENALTIES[header["penalty"]](**header["penalty_options"]),
+        names=None if header["names"] is None else tuple(header["names"]),
+        **{name: header[name] for name in PLAIN},
+    )
+    solution = Solution(**{field.name: entries[field.name] for field in fields(Solution)})
+    if not _consistent(header["kind"], setting, solution):
+        raise ValueError("its entries do not fit together")
+    return Content(header["kind"], setting, solution, header["stop_reason"])
+
+
+def _consistent(kind: str, setting: Setting, solution: Solution) -> bool:
+    """Kernels do not check bounds, so whatever indexes X is checked here."""
+    (count, used), support, classes = solution.values.shape, solution.support, setting.classes
+    return bool(
+        ((kind == "path" and count > 0) or (kind == "model" and count == 1))
+        and all(getattr(solution, name).shape == (count,) for name in BY_LAMBDA)
+        and all(array.dtype.kind in "fi" for array in vars(solution).values())
+        and support.shape == solution.scale.shape == (used,)
+        and support.dtype == np.int64
+        and (np.diff(support, prepend=-1, append=setting.n_features) > 0).all()
+        and ((support >= 0) & (support < setting.n_features)).all()
+        and (setting.names is None or len(setting.names) == setting.n_features)
+        and (classes is None or (classes.labels.shape == (2,) and classes.positive in (0, 1)))
+    )

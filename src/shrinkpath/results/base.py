@@ -1,0 +1,68 @@
+"""What a path and a model share."""
+
+from typing import Any
+
+import numpy as np
+
+from shrinkpath import checks
+from shrinkpath.arrays import Array, Floats, Ints
+from shrinkpath.designs.base import Matrix
+from shrinkpath.errors import InputError
+from shrinkpath.inputs import matching_matrix
+from shrinkpath.penalties import Penalty
+from shrinkpath.results.setting import Setting
+from shrinkpath.solver import Solution
+
+
+class Result:
+    """One or more solutions, and their setting."""
+
+    def __init__(self, setting: Setting, solution: Solution) -> None:
+        self._setting, self._solution = setting, solution
+        for array in vars(solution).values():
+            array.flags.writeable = False
+
+    @property
+    def family(self) -> str:
+        return self._setting.family.name
+
+    @property
+    def penalty(self) -> Penalty:
+        return self._setting.penalty
+
+    @property
+    def feature_names(self) -> tuple[str, ...]:
+        """The columns' names, or x0, x1, ... if they had none."""
+        return self._setting.feature_names
+
+    @property
+    def classes(self) -> Array | None:
+        """The sorted class labels, if the family has classes."""
+        return self._setting.classes.labels.copy() if self._setting.classes else None
+
+    @property
+    def positive(self) -> Any:
+        """The class whose probability is modelled."""
+        classes = self._setting.classes
+        return classes.labels[classes.positive].item() if classes else None
+
+    def _coef(self) -> Floats:
+        coef = np.zeros((len(self._solution), self._setting.n_features))
+        coef[:, self._solution.support] = self._solution.values
+        return coef
+
+    def _predict(self, X: Any, kind: str, offset: Any) -> Array:
+        setting = self._setting
+        if checks.choice(kind, "kind", ("response", "link", "class")) == "class" and setting.classes is None:
+            raise InputError(f"kind is 'class', and the {self.family} family has none. Use 'response'.")
+        matrix = matching_matrix(X, setting.names, setting.n_features)
+        n = matrix.shape[0]
+        eta = link(self._solution, matrix, np.arange(n), checks.row_offset(offset, n))
+        if kind == "class" and setting.classes:
+            return setting.classes.decode(eta > 0)
+        return eta if kind == "link" else setting.family.mean(eta)
+
+
+def link(solution: Solution, matrix: Matrix, rows: Ints, offset: Floats) -> Floats:
+    """The linear predictor of these rows, a column per lambda."""
+    return matrix.times(rows, solution.support, solution.values.T) + solution.intercept + offset[rows, None]

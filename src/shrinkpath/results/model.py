@@ -1,0 +1,112 @@
+"""The fit at one lambda."""
+
+import os
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from shrinkpath import checks
+from shrinkpath.arrays import Array, Floats, Ints
+from shrinkpath.display import table
+from shrinkpath.measures import as_measure
+from shrinkpath.results import archive
+from shrinkpath.results.base import Result
+
+if TYPE_CHECKING:
+    import polars
+    from matplotlib.axes import Axes
+
+SHOWN = 10
+
+
+class Model(Result):
+    """Coefficients on the caller's scale, with their certificate. It holds no training data."""
+
+    @property
+    def lam(self) -> float:
+        return float(self._solution.lambdas[0])
+
+    @property
+    def intercept(self) -> float:
+        return float(self._solution.intercept[0])
+
+    @property
+    def coef(self) -> Floats:
+        return self._coef()[0]
+
+    @property
+    def selected(self) -> Ints:
+        """The columns with a non-zero coefficient, unpenalized ones included."""
+        return self._solution.support.copy()
+
+    @property
+    def n_selected(self) -> int:
+        """How many penalized columns have a non-zero coefficient."""
+        return int(self._solution.n_selected[0])
+
+    @property
+    def deviance_ratio(self) -> float:
+        return float(self._solution.deviance_ratio[0])
+
+    @property
+    def violation(self) -> float:
+        return float(self._solution.violation[0])
+
+    @property
+    def converged(self) -> bool:
+        return self.violation <= self._setting.tol
+
+    def predict(self, X: Any, kind: str = "response", offset: Any = None) -> Array:
+        """The mean ("response"), the linear predictor ("link") or the likelier label ("class") of each row.
+
+        A frame's columns are matched by name. An offset that is not given is 0.
+        """
+        return self._predict(X, kind, offset)[:, 0]
+
+    def score(
+        self, X: Any, y: Any, measure: str = "deviance", weights: Any = None, offset: Any = None
+    ) -> float:
+        """One of cross-validation's measures on these rows."""
+        family, classes = self._setting.family, self._setting.classes
+        compute, eta = as_measure(measure, family, classes), self.predict(X, "link", offset)
+        y = family.encode(checks.per_row(y, "y", len(eta)), classes)
+        return float(compute(family, y, checks.row_weights(weights, len(eta)), eta[None])[0])
+
+    def to_frame(self) -> "polars.DataFrame":
+        """The non-zero coefficients, largest standardized effect first."""
+        import polars
+
+        return polars.DataFrame(self._effects(), schema_overrides={"feature": polars.String})
+
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
+        """The largest standardized coefficients."""
+        from shrinkpath.plots import plot_effects
+
+        effects = self._effects()
+        return plot_effects(effects["feature"], effects["standardized"], ax)
+
+    def save(self, file: str | os.PathLike[str]) -> None:
+        archive.write(file, archive.Content("model", self._setting, self._solution, None))
+
+    def _effects(self) -> dict[str, Any]:
+        solution = self._solution
+        standardized = solution.values[0] * solution.scale
+        order = np.argsort(-abs(standardized), kind="stable")
+        return {
+            "feature": [self.feature_names[j] for j in solution.support[order]],
+            "coefficient": solution.values[0, order],
+            "standardized": standardized[order],
+        }
+
+    def __repr__(self) -> str:
+        effects, hidden = self._effects(), len(self._solution.support) - SHOWN
+        rows = [
+            ("(intercept)", self.intercept, ""),
+            *zip(*(v[:SHOWN] for v in effects.values()), strict=True),
+        ]
+        return (
+            f"Model: {self._setting}\n"
+            f"lambda {self.lam:.4g}, {self.n_selected} selected, violation {self.violation:.1e}\n"
+            + table(list(effects), rows)
+            + (f"\n... and {hidden} more" if hidden > 0 else "")
+        )

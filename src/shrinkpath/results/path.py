@@ -1,0 +1,136 @@
+"""The fits along a grid of lambdas."""
+
+import operator
+import os
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from shrinkpath import checks
+from shrinkpath.arrays import Array, Flags, Floats, Ints
+from shrinkpath.display import table
+from shrinkpath.errors import InputError
+from shrinkpath.results import archive
+from shrinkpath.results.base import Result
+from shrinkpath.results.model import Model
+from shrinkpath.results.setting import Setting
+from shrinkpath.solver import Solution
+
+if TYPE_CHECKING:
+    import polars
+    from matplotlib.axes import Axes
+
+SHOWN = 8
+Refit = Callable[[float, Solution], Solution]
+
+
+class Path(Result):
+    """A `Model` for each lambda, from the largest down."""
+
+    def __init__(
+        self, setting: Setting, solution: Solution, stop_reason: str | None, refit: Refit | None = None
+    ) -> None:
+        super().__init__(setting, solution)
+        self.stop_reason, self._refit = stop_reason, refit
+
+    @property
+    def lambdas(self) -> Floats:
+        return self._solution.lambdas
+
+    @property
+    def intercept(self) -> Floats:
+        return self._solution.intercept
+
+    @property
+    def coef(self) -> Floats:
+        """A row per lambda, built anew on each use."""
+        return self._coef()
+
+    @property
+    def n_selected(self) -> Ints:
+        """How many penalized columns have a non-zero coefficient."""
+        return self._solution.n_selected
+
+    @property
+    def deviance_ratio(self) -> Floats:
+        """The share of the intercept-only model's deviance that is explained."""
+        return self._solution.deviance_ratio
+
+    @property
+    def violation(self) -> Floats:
+        """The worst breach of the optimality conditions, as a share of the threshold."""
+        return self._solution.violation
+
+    @property
+    def converged(self) -> Flags:
+        return self.violation <= self._setting.tol
+
+    def __len__(self) -> int:
+        return len(self._solution)
+
+    def __getitem__(self, k: int) -> Model:
+        k = range(len(self))[operator.index(k)]
+        return Model(self._setting, self._solution[k : k + 1])
+
+    def __iter__(self) -> Iterator[Model]:
+        return (self[k] for k in range(len(self)))
+
+    def at(self, lam: float) -> Model:
+        """The model at any lambda. Off the grid it is solved, from the X that the path still refers to."""
+        lam = checks.between(lam, "lam", 0, checks.LARGEST)
+        if (on_grid := self.lambdas == lam).any():
+            return self[int(on_grid.argmax())]
+        if self._refit is None:
+            raise InputError(
+                f"lam={lam:g} is not on the grid, and a saved or pickled path holds no training data to solve it "
+                "from. Choose one of path.lambdas, or fit again."
+            )
+        above = max(int(np.count_nonzero(self.lambdas > lam)) - 1, 0)
+        return Model(self._setting, self._refit(lam, self._solution[above : above + 1]))
+
+    def predict(self, X: Any, kind: str = "response", offset: Any = None) -> Array:
+        """As `Model.predict`, with a column per lambda."""
+        return self._predict(X, kind, offset)
+
+    def to_frame(self) -> "polars.DataFrame":
+        """A row per lambda."""
+        import polars
+
+        return polars.DataFrame({**self._summary(), "converged": self.converged, "intercept": self.intercept})
+
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
+        """Each standardized coefficient against lambda, with the largest named."""
+        from shrinkpath.plots import plot_path
+
+        solution = self._solution
+        names = [self.feature_names[j] for j in solution.support]
+        return plot_path(self.lambdas, solution.values * solution.scale, names, self.n_selected, ax)
+
+    def save(self, file: str | os.PathLike[str]) -> None:
+        archive.write(file, archive.Content("path", self._setting, self._solution, self.stop_reason))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Path, (self._setting, self._solution, self.stop_reason)
+
+    def _summary(self) -> dict[str, Array]:
+        return {
+            "lambda": self.lambdas,
+            "n_selected": self.n_selected,
+            "deviance_ratio": self.deviance_ratio,
+            "violation": self.violation,
+        }
+
+    def __repr__(self) -> str:
+        summary, shown = self._summary(), np.unique(np.linspace(0, len(self) - 1, SHOWN).round().astype(int))
+        return (
+            f"Path: {self._setting}\n{self.converged.sum()} of {len(self)} lambdas certified optimal\n"
+            + table(["k", *summary], ([k, *(column[k] for column in summary.values())] for k in shown))
+            + (f"\nStopped early: {self.stop_reason}." if self.stop_reason else "")
+        )
+
+
+def load(file: str | os.PathLike[str]) -> Path | Model:
+    """Opens what `Path.save` or `Model.save` wrote. Nothing in the file is executed."""
+    kind, setting, solution, stop_reason = archive.read(file)
+    return Path(setting, solution, stop_reason) if kind == "path" else Model(setting, solution)

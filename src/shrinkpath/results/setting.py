@@ -1,0 +1,43 @@
+"""What a result remembers of how it was fitted."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from shrinkpath.families import Classes, Family
+from shrinkpath.penalties import Penalty
+from shrinkpath.problem import Problem
+
+
+@dataclass(frozen=True, eq=False)
+class Setting:
+    family: Family
+    classes: Classes | None
+    penalty: Penalty
+    n_samples: int
+    n_features: int
+    names: tuple[str, ...] | None
+    standardize: bool
+    intercept: bool
+    tol: float
+
+    @classmethod
+    def of(cls, problem: Problem) -> "Setting":
+        matrix = problem.matrix
+        return cls(
+            problem.family,
+            problem.classes,
+            problem.penalty,
+            *matrix.shape,
+            None if matrix.names is None else tuple(matrix.names),
+            problem.standardize,
+            problem.intercept,
+            problem.tol,
+        )
+
+    @cached_property
+    def feature_names(self) -> tuple[str, ...]:
+        return self.names or tuple(f"x{j}" for j in range(self.n_features))
+
+    def __str__(self) -> str:
+        target = f" for class {self.classes.name(1)} against {self.classes.name(0)}" if self.classes else ""
+        return f"{self.family.name}{target}, {self.penalty}, {self.n_samples:,} x {self.n_features:,}"

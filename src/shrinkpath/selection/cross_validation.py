@@ -1,0 +1,111 @@
+"""`cross_validate`: every fold is solved on the full fit's grid, as a view of the same X."""
+
+import inspect
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from shrinkpath.arrays import Floats
+from shrinkpath.errors import InputError
+from shrinkpath.families import Family
+from shrinkpath.fitting import as_path, fit, prepare
+from shrinkpath.measures import Measure, as_measure
+from shrinkpath.penalties import Lasso, Penalty
+from shrinkpath.problem import Problem, as_penalty
+from shrinkpath.progress import Progress
+from shrinkpath.results.base import link
+from shrinkpath.results.convergence import warn_unconverged
+from shrinkpath.selection.curve import CrossValidation, Curve
+from shrinkpath.selection.folds import Split, make_splits
+from shrinkpath.solver import Grid, Solution, solve
+from shrinkpath.threads import SERIAL, Threads, thread_pool
+
+
+def cross_validate(
+    X: Any,
+    y: Any,
+    family: str | Family = "gaussian",
+    penalty: Penalty | Sequence[Penalty] = Lasso(),
+    *,
+    folds: Any = 10,
+    fold_groups: Any = None,
+    measure: str = "deviance",
+    seed: int = 0,
+    **fit_options: Any,
+) -> CrossValidation:
+    """Chooses lambda, and among several penalties, by the fit to held-out rows.
+
+    Args:
+        penalty: One penalty, or a list of them to compare on the same folds.
+        folds: A count (stratified by class), a fold label for each row, or a scikit-learn splitter.
+        fold_groups: A label for each row, such as its subject or site. Rows that share one stay together.
+        measure: "deviance", "mse" or "mae"; with classes also "error" or "auc".
+        seed: Decides the folds when `folds` is a count.
+        fit_options: Any other argument of `fit`.
+    """
+    penalties = [as_penalty(each) for each in (penalty if isinstance(penalty, list | tuple) else [penalty])]
+    if not penalties:
+        raise InputError("penalty is an empty list. Give at least one penalty.")
+    arguments = inspect.signature(fit).bind(X, y, family, penalties[0], **fit_options)
+    arguments.apply_defaults()
+    task = prepare(**arguments.arguments)
+    scorer = as_measure(measure, task.problem.family, task.problem.classes)
+    splits = make_splits(task.problem, folds, fold_groups, seed)
+    _require_fittable(task.problem, splits, scorer)
+
+    curves, solutions = [], {}
+    total = len(penalties) * (len(splits) + 1) * task.grid.count
+    with thread_pool(task.threads) as pool, Progress(task.progress, "Cross-validating", total) as bar:
+        for each in penalties:
+            problem, suffix = replace(task.problem, penalty=each), f" with {each}" * (len(penalties) > 1)
+            full, stop_reason = solve(problem, task.grid, pool, bar.advance)
+            fits, scores = _hold_out(problem, splits, full.lambdas, scorer, pool, bar.advance)
+            solutions[f"the full fit{suffix}"] = full
+            solutions |= {f"fold {k}{suffix}": fold for k, fold in enumerate(fits)}
+            weights = np.array([problem.weights[split.test].sum() for split in splits])
+            curves.append(Curve(as_path(problem, full, stop_reason, task.threads), scores, weights))
+    warn_unconverged(solutions, task.problem.tol)
+
+    labels = np.full(len(task.problem.y), -1)
+    for k, split in enumerate(splits):
+        labels[split.test] = k
+    return CrossValidation(curves, scorer, labels)
+
+
+def _hold_out(
+    problem: Problem,
+    splits: list[Split],
+    lambdas: Floats,
+    measure: Measure,
+    threads: Threads,
+    advance: Callable[[int], None],
+) -> tuple[list[Solution], Floats]:
+    def run(split: Split) -> tuple[Solution, Floats]:
+        weights = problem.weights * np.bincount(split.train, minlength=len(problem.y))
+        solution, _ = solve(problem.fold(weights), Grid(lambdas), SERIAL, advance)
+        rows = np.sort(split.test)
+        etas = link(solution, problem.matrix, rows, problem.offset).T
+        certificate = replace(solution, values=solution.values[:, :0].copy())
+        return certificate, measure(problem.family, problem.y[rows], problem.weights[rows], etas)
+
+    solutions, scores = zip(*threads.map(run, splits), strict=True)
+    return list(solutions), np.array(scores)
+
+
+def _require_fittable(problem: Problem, splits: list[Split], measure: Measure) -> None:
+    for k, (train, test) in enumerate(splits):
+        train, test = (rows[problem.weights[rows] > 0] for rows in (train, test))
+        try:
+            problem.family.require_fit(problem.y[train], problem.classes, whole=False)
+        except InputError as error:
+            raise InputError(
+                f"Without fold {k}, {error} That class needs rows in at least two folds."
+            ) from None
+        if measure.name == "auc" and np.ptp(problem.y[test]) == 0:
+            assert problem.classes is not None
+            raise InputError(
+                f"measure 'auc' compares the two classes within each fold, and fold {k} has no row of class "
+                f"{problem.classes.name(1 - int(problem.y[test[0]]))}. Use fewer folds or measure='deviance'."
+            )

@@ -1,0 +1,75 @@
+"""Which rows train and which test."""
+
+from numbers import Real
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from shrinkpath import checks
+from shrinkpath.arrays import Flags, Ints
+from shrinkpath.errors import InputError
+from shrinkpath.problem import Problem
+
+
+class Split(NamedTuple):
+    train: Ints  # a row may come more than once
+    test: Ints
+
+
+def make_splits(problem: Problem, folds: Any, fold_groups: Any, seed: int) -> list[Split]:
+    n, random = len(problem.y), np.random.default_rng(checks.whole(seed, "seed", 0))
+    groups = None if fold_groups is None else _codes(fold_groups, "fold_groups", n)
+    if isinstance(folds, Real):
+        splits = _by_label(_deal(problem, checks.whole(folds, "folds", 2), groups, random))
+    elif hasattr(folds, "get_n_splits"):
+        splits = _from_splitter(folds, problem, groups)
+    else:
+        splits = _by_label(_codes(folds, "folds", n))
+    if groups is not None and any(np.isin(groups[test], groups[train]).any() for train, test in splits):
+        raise InputError("folds divides one of the fold_groups between training and test rows.")
+    splits = [split for split in splits if problem.weights[split.test].any()]
+    if len(splits) < 2 or not all(problem.weights[split.train].any() for split in splits):
+        raise InputError("folds must make at least two folds, with rows of positive weight on both sides.")
+    return splits
+
+
+def _codes(values: Any, name: str, n: int) -> Ints:
+    return np.unique(checks.labels(checks.per_row(values, name, n), name), return_inverse=True)[1]
+
+
+def _by_label(labels: Ints) -> list[Split]:
+    return [Split(np.flatnonzero(labels != k), np.flatnonzero(labels == k)) for k in range(labels.max() + 1)]
+
+
+def _from_splitter(splitter: Any, problem: Problem, groups: Ints | None) -> list[Split]:
+    """An unseeded splitter draws from NumPy's global generator, as its caller asked."""
+    rows = np.arange(len(problem.y))
+    try:
+        return [
+            Split(rows[train], rows[test]) for train, test in splitter.split(rows[:, None], problem.y, groups)
+        ]
+    except (ValueError, IndexError) as error:
+        raise InputError(f"folds cannot split these rows (groups come from fold_groups): {error}") from error
+
+
+def _deal(problem: Problem, count: int, groups: Ints | None, random: np.random.Generator) -> Ints:
+    """A fold for each row, keeping the folds' sizes and their shares of each class even."""
+    counted: Flags = problem.weights > 0
+    strata = problem.y.astype(int) if problem.classes else np.zeros(len(counted), int)
+    available, what = counted.sum(), "rows"
+    if groups is not None:
+        available, what = len(np.unique(groups[counted])), "fold_groups"
+    if count > available:
+        raise InputError(f"folds is {count}, and there are only {available} {what}. Use fewer folds.")
+    if groups is None:
+        order = np.lexsort((random.random(len(strata)), strata, ~counted))
+        return np.argsort(order) % count
+
+    sizes = np.zeros((groups.max() + 1, strata.max() + 1))
+    np.add.at(sizes, (groups, strata), counted)
+    shares = sizes / sizes.sum(axis=0)
+    filled, fold_of = np.zeros((count, shares.shape[1])), np.empty(len(shares), int)
+    for group in np.lexsort((random.random(len(shares)), -shares.max(axis=1))):
+        fold_of[group] = fold = np.lexsort((filled.sum(axis=1), filled @ shares[group]))[0]
+        filled[fold] += shares[group]
+    return fold_of[groups]

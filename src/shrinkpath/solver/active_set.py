@@ -1,0 +1,180 @@
+"""The model solver for up to a few thousand active columns: Newton steps through a Cholesky factor.
+
+Correlation costs it nothing. The factor keeps the curvature and the ridge term that it was built with, until
+the steps spent making up for that have cost about as much as building it again.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from shrinkpath.arrays import Flags, Floats, Ints
+from shrinkpath.designs.base import CROSS_ROWS, Block
+from shrinkpath.jit import record
+from shrinkpath.penalties.base import Terms
+from shrinkpath.solver.cholesky import Factor
+from shrinkpath.solver.point import LAM, Point
+from shrinkpath.solver.secants import COUNT, OPEN, Secants, no_secants
+
+DEPENDENT = 1e-9  # a column with less than this share of its square outside the active ones' span
+LEAST_PIVOT = 1e-14
+BUILT_AT, LAST_LAM, WASTED = range(3)
+
+
+@record
+class ActiveSet(NamedTuple):
+    factor: Factor
+    secants: Secants
+    curvature: Floats
+    tally: Floats  # BUILT_AT, LAST_LAM, WASTED
+    # One entry for each column of the factor.
+    active: Ints
+    pull: Floats
+    low: Floats
+    high: Floats
+    sides: Floats
+    # One entry for each column of the working set.
+    inside: Flags
+    queue: Ints
+    urgency: Floats
+
+    def reset(self) -> None:
+        for i in range(self.factor.size[0]):
+            self.inside[self.active[i]] = False
+        self.factor.size[0] = self.secants.ring[COUNT] = self.secants.ring[OPEN] = 0
+        self.tally[WASTED] = 0
+
+    def step(self, block: Block, terms: Terms, point: Point, watched: Ints) -> bool:
+        size, tally, lam = self.factor.size, self.tally, point.state[LAM]
+        if tally[WASTED] > 3 + size[0] / 16:
+            self.reset()
+        if size[0] == 0:
+            tally[BUILT_AT] = lam
+            for i in range(len(self.curvature)):
+                self.curvature[i] = point.curvature[i]
+        self.secants.finish(point, self.active[: size[0]])
+        count = self.nominate(terms, point, watched)
+        for start in range(0, count, CROSS_ROWS):
+            entrants = self.queue[start : min(start + CROSS_ROWS, count)]
+            if size[0] + len(entrants) > len(self.active):
+                return False
+            self.admit(block, terms, point, entrants)
+        tally[WASTED] += lam == tally[LAST_LAM] and count == 0
+        tally[LAST_LAM] = lam
+        self.secants.begin(point, self.active[: size[0]])
+        self.advance(terms, point)
+        return True
+
+    def nominate(self, terms: Terms, point: Point, watched: Ints) -> int:
+        """Queues the columns that belong in the factor, then the worst violators, at most doubling it."""
+        lam, queue, urgency, count = point.state[LAM], self.queue, self.urgency, 0
+        for j in watched:
+            if not self.inside[j] and terms.interior(j, point.coef[j]):
+                queue[count], urgency[count], count = j, math.inf, count + 1
+        most = count + max(CROSS_ROWS, self.factor.size[0] + count)
+        for j in watched:
+            if self.inside[j] or terms.interior(j, point.coef[j]):
+                continue
+            breach = terms.breach(j, lam, point.coef[j], point.guess_score[j])
+            if breach > point.allowance[j] / 2:
+                breach, at = np.float32(breach / point.allowance[j]), count  # rounded, so that copies tie
+                while at and (urgency[at - 1], -queue[at - 1]) < (breach, -j):
+                    queue[at], urgency[at], at = queue[at - 1], urgency[at - 1], at - 1
+                queue[at], urgency[at], count = j, breach, min(count + 1, most)
+        return count
+
+    def admit(self, block: Block, terms: Terms, point: Point, entrants: Ints) -> None:
+        """Extends the factor. A column that the active ones span waits, unless it would improve on them.
+
+        Then it gets a tiny pivot, and the step slides along the null direction until another column leaves.
+        """
+        factor, active, lam = self.factor, self.active, point.state[LAM]
+        old, sides = factor.size[0], self.sides[: len(entrants)]
+        for a, j in enumerate(entrants):
+            active[old + a] = j
+        block.cross(entrants, active[: old + len(entrants)], self.curvature, sides)
+        factor.forward(sides)
+        for a, j in enumerate(entrants):
+            k, side = factor.size[0], sides[a]
+            square, spanned = side[old + a] + self.tally[BUILT_AT] * terms.ridge[j], 0.0
+            for i in range(k):
+                spanned += side[i] ** 2
+            if square - spanned <= DEPENDENT * square:
+                settled = point.shortfall(terms, active[:k]) * point.allowance[j]
+                if terms.breach(j, lam, point.coef[j], point.score[j]) <= max(
+                    2 * settled, point.allowance[j]
+                ):
+                    continue
+            for b in range(a + 1, len(entrants)):
+                sides[b, k] = sides[b, old + a]
+            factor.append(sides, a, max(abs(square - spanned), LEAST_PIVOT * square))
+            active[k], self.inside[j] = j, True
+        self.secants.welcome(block, active[old : factor.size[0]], self.pull)
+
+    def advance(self, terms: Terms, point: Point) -> None:
+        """Follows the Newton direction. A coefficient that meets a kink or a bound stays there and leaves."""
+        factor, coef, lam = self.factor, point.coef, point.state[LAM]
+        pull, low, high, direction = self.pull, self.low, self.high, self.sides[0]
+        for i in range(factor.size[0]):
+            j = self.active[i]
+            slope, low[i], high[i] = terms.piece(j, lam, coef[j], point.guess_score[j])
+            pull[i] = point.score[j] - slope
+        blocker = 0
+        while blocker >= 0:
+            active = self.active[: factor.size[0]]
+            for i in range(len(active)):
+                direction[i] = pull[i]
+            self.secants.before(active, terms.ridge, lam, direction)
+            factor.forward(self.sides[:1])
+            factor.backward(direction)
+            self.secants.after(active, terms.ridge, lam, direction)
+            reach, blocker = 1.0, -1
+            for i, j in enumerate(active):
+                room = (high[i] if direction[i] > 0 else low[i]) - coef[j]
+                if abs(room) < reach * abs(direction[i]):
+                    reach, blocker = abs(room / direction[i]), i
+            for i in range(len(active) - 1, -1, -1):
+                j, end = active[i], high[i] if direction[i] > 0 else low[i]
+                coef[j] = end if i == blocker else min(max(coef[j] + reach * direction[i], low[i]), high[i])
+                pull[i] *= 1 - reach
+                if coef[j] == end and direction[i] != 0:
+                    self.secants.dismiss(j, end)
+                    self.release(i)
+
+    def release(self, q: int) -> None:
+        self.inside[self.active[q]] = False
+        self.factor.delete(q)
+        for i in range(q, self.factor.size[0]):
+            self.active[i], self.pull[i] = self.active[i + 1], self.pull[i + 1]
+            self.low[i], self.high[i] = self.low[i + 1], self.high[i + 1]
+
+
+def active_set(room: int, columns: int, n: int, old: ActiveSet | None = None) -> ActiveSet:
+    """With room for so many active and working columns, and what an `old` one knew."""
+    if old is not None and len(old.active) == room:
+        new = old
+    else:
+        width = room + -room % 16 + 8  # rows a power of two apart would fight over the same cache sets
+        new = ActiveSet(
+            Factor(np.empty((room, width)), np.zeros(1, np.int64), np.empty(room)),
+            no_secants(0, n),
+            np.empty(n) if old is None else old.curvature,
+            np.zeros(3) if old is None else old.tally,
+            np.empty(room, np.int64),
+            *np.empty((3, room)),
+            np.empty((CROSS_ROWS, width)),
+            np.empty(0, bool),
+            np.empty(0, np.int64),
+            np.empty(0),
+        )
+        if old is not None:
+            k = new.factor.size[0] = old.factor.size[0]
+            new.factor.upper[:k, :k], new.active[:k] = old.factor.upper[:k, :k], old.active[:k]
+    if len(new.inside) >= columns:
+        return new
+    columns += columns // 2
+    inside = np.zeros(columns, bool)
+    inside[new.active[: new.factor.size[0]]] = True
+    queue, urgency = np.empty(columns + 1, np.int64), np.empty(columns + 1)
+    return new._replace(secants=no_secants(columns, n), inside=inside, queue=queue, urgency=urgency)

@@ -1,0 +1,78 @@
+"""A Cholesky factor that gains and loses columns."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from shrinkpath.arrays import Floats, Ints
+from shrinkpath.jit import record
+
+
+@record
+class Factor(NamedTuple):
+    """H = R.T @ R, where R is the leading `size[0]` rows and columns of the triangle `upper`."""
+
+    upper: Floats
+    size: Ints
+    spare: Floats
+
+    def forward(self, sides: Floats) -> None:
+        """Solves R.T @ z = side in place for each row of `sides`."""
+        upper, k = self.upper, self.size[0]
+        for i in range(0, k, 4):
+            stop = min(i + 4, k)
+            for a in range(len(sides)):
+                z = sides[a]
+                for b in range(i, stop):
+                    z[b] /= upper[b, b]
+                    for c in range(b + 1, stop):
+                        z[c] -= z[b] * upper[b, c]
+                if stop < k:
+                    z0, z1, z2, z3 = z[i], z[i + 1], z[i + 2], z[i + 3]
+                    r0, r1, r2, r3 = upper[i], upper[i + 1], upper[i + 2], upper[i + 3]
+                    for j in range(np.uint64(stop), np.uint64(k)):
+                        z[j] -= z0 * r0[j] + z1 * r1[j] + z2 * r2[j] + z3 * r3[j]
+
+    def backward(self, z: Floats) -> None:
+        """Solves R @ x = z in place."""
+        k = self.size[0]
+        for i in range(k - 1, -1, -1):
+            row, total = self.upper[i], 0.0
+            for j in range(np.uint64(i + 1), np.uint64(k)):
+                total += row[j] * z[j]
+            z[i] = (z[i] - total) / row[i]
+
+    def append(self, sides: Floats, at: int, pivot: float) -> None:
+        """Takes the solved row `at` of `sides` as the new last column, and carries later rows one entry on.
+
+        The next entry of each later row must hold its product with the new column.
+        """
+        k, column, diagonal = self.size[0], sides[at], math.sqrt(pivot)
+        for i in range(k):
+            self.upper[i, k] = column[i]
+        self.upper[k, k] = diagonal
+        for a in range(at + 1, len(sides)):
+            z, total = sides[a], 0.0
+            for i in range(k):
+                total += z[i] * column[i]
+            z[k] = (z[k] - total) / diagonal
+        self.size[0] = k + 1
+
+    def delete(self, q: int) -> None:
+        """Removes column q, then rotates its row into the rows below."""
+        upper, k, spare = self.upper, self.size[0] - 1, self.spare
+        for i in range(q + 1):
+            row = upper[i]
+            for j in range(np.uint64(q), np.uint64(k)):
+                spare[j] = row[j + np.uint64(1)]
+            for j in range(np.uint64(q), np.uint64(k)):
+                row[j] = spare[j]
+        for i in range(q, k):
+            below, row, rest = upper[i + 1, i + 1 :], upper[i, i:], spare[i:]
+            length = math.sqrt(below[0] ** 2 + rest[0] ** 2)
+            cos, sin = below[0] / length, rest[0] / length
+            for j in range(k - i):
+                x, y = below[j], rest[j]
+                row[j], rest[j] = cos * x + sin * y, cos * y - sin * x
+        self.size[0] = k

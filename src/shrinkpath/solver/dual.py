@@ -1,0 +1,108 @@
+"""The model solver for a ridge term with far more active columns than rows: Newton steps in n dimensions.
+
+Let u = curvature * (X @ step). Given u, each coefficient is a prox of its score less X.T @ u. The u that
+reproduces itself minimizes a smooth convex function whose Hessian is n x n, however many columns are active.
+"""
+
+import numpy as np
+import scipy.linalg
+
+from shrinkpath.arrays import Floats, Ints
+from shrinkpath.designs.base import Block
+from shrinkpath.jit import kernel
+from shrinkpath.penalties.base import Terms
+from shrinkpath.solver.point import LAM, Point
+from shrinkpath.threads import slices
+
+DAMPING = 1e-7  # stands in for the ridge term of an unpenalized column, and slows only its step
+MAX_STEPS = 30
+
+
+class DualNewton:
+    def __init__(self, n: int) -> None:
+        self._kernel = np.zeros((n, n))  # the sum of share * x @ x.T over the penalized active columns
+        self._shares = np.zeros(0)
+
+    def reset(self) -> None:
+        self._kernel[:], self._shares[:] = 0, 0
+
+    def step(self, block: Block, terms: Terms, point: Point, watched: Ints) -> bool:
+        lam, n = point.state[LAM], len(point.eta)
+        if lam == 0:
+            return False
+        start, ridge = point.coef[watched], terms.ridge[watched]
+        free = ridge == 0
+        damping = free * (DAMPING * point.curvature.sum())
+        pull, u = point.score[watched] + damping * start, np.zeros(n)
+        image, shift = np.empty(n), np.empty(len(watched))
+
+        def respond(pull: Floats) -> tuple[Floats, Floats]:
+            coef, side = np.empty((2, len(watched)))
+            proxes(terms, lam, watched, pull, damping, coef, side)
+            return coef, side
+
+        coef, side = respond(pull)
+        for _ in range(MAX_STEPS):
+            moving = side != 0
+            hessian = self._updated(block, len(point.coef), watched[moving & ~free], terms.ridge) / lam
+            hessian += _outer_sum(block, n, watched[moving & free], 1 / damping[moving & free])
+            hessian.flat[:: n + 1] += 1 / point.curvature
+            moved = coef != start
+            block.combine(watched[moved], (coef - start)[moved], image)
+            descent = image - u / point.curvature
+            factor, failed = scipy.linalg.lapack.dpotrf(hessian.T, lower=True, overwrite_a=True, clean=False)
+            if failed:
+                return False
+            change, _ = scipy.linalg.lapack.dpotrs(factor, descent, lower=True)
+            block.correlate(watched, change, shift)
+            before, reach = side, 1.0
+            for _ in range(60):
+                coef, side = respond(pull - reach * shift)
+                slope = change @ ((u + reach * change) / point.curvature) - shift @ (coef - start)
+                if slope <= change @ descent / 2 or np.array_equal(side, before):
+                    break
+                reach /= 2
+            u, pull = u + reach * change, pull - reach * shift
+            if np.array_equal(side, before):
+                break
+        point.coef[watched] = coef
+        self._updated(block, len(point.coef), watched[(side != 0) & ~free], terms.ridge)
+        return True
+
+    def _updated(self, block: Block, size: int, active: Ints, ridge: Floats) -> Floats:
+        shares = np.zeros(size)
+        shares[active] = 1 / ridge[active]
+        change = shares.copy()
+        change[: len(self._shares)] -= self._shares
+        for sign in (1, -1):
+            if len(columns := np.flatnonzero(sign * change > 0)):
+                self._kernel += sign * _outer_sum(block, len(self._kernel), columns, sign * change[columns])
+        self._shares = shares
+        return self._kernel
+
+
+def _outer_sum(block: Block, n: int, columns: Ints, shares: Floats) -> Floats:
+    total = np.zeros((n, n))
+    for part in slices(len(columns), 512):
+        tile = np.empty((part.stop - part.start, n))
+        expand_all(block, columns[part], tile)
+        tile *= np.sqrt(shares[part, None])
+        total += tile.T @ tile
+    return total
+
+
+@kernel
+def expand_all(block: Block, columns: Ints, out: Floats) -> None:
+    for a, j in enumerate(columns):
+        block.expand(j, out[a])
+
+
+@kernel
+def proxes(
+    terms: Terms, lam: float, columns: Ints, pull: Floats, curvature: Floats, coef: Floats, side: Floats
+) -> None:
+    """`side` tells apart the smooth pieces of the penalty, and is 0 at a kink or a bound."""
+    for a, j in enumerate(columns):
+        coef[a] = terms.prox(j, lam, pull[a], curvature[a])
+        _, low, high = terms.piece(j, lam, coef[a], pull[a])
+        side[a] = (1.0 if high > 0 else -1.0) if low < coef[a] < high else 0.0

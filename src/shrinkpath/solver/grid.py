@@ -1,0 +1,59 @@
+"""Which lambdas are solved."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from shrinkpath import checks
+from shrinkpath.arrays import Flags, Floats
+from shrinkpath.errors import InputError
+
+MOST_LAMBDAS = 100_000
+HIDDEN_RATIO = 0.8  # a longer stride would bring in columns by the thousand
+HIDDEN_FLOOR = 1e-8  # as a share of the top lambda
+
+
+@dataclass(frozen=True)
+class Grid:
+    """The caller's lambdas, falling, or else the recipe for an automatic grid."""
+
+    lambdas: Floats | None
+    count: int = 0
+    min_ratio: float | None = None
+    max_features: int | None = None
+
+    @classmethod
+    def checked(cls, lambdas: Any, count: int, min_ratio: float | None, max_features: int | None) -> "Grid":
+        count = checks.whole(count, "n_lambdas", 1, MOST_LAMBDAS)
+        if min_ratio is not None:
+            min_ratio = checks.between(min_ratio, "min_ratio", 0, 1, "()")
+        if max_features is not None:
+            max_features = checks.whole(max_features, "max_features", 0)
+        if lambdas is not None:
+            given = np.atleast_1d(checks.as_array(lambdas, "lambdas"))
+            if given.ndim != 1 or not 1 <= len(given) <= MOST_LAMBDAS:
+                raise InputError(f"lambdas must be a list of 1 to {MOST_LAMBDAS:,} numbers.")
+            given = checks.numbers(given, "lambdas", "position")
+            checks.refuse_first(given < 0, "lambdas is negative at position {}. Each must be at least 0.")
+            lambdas, count = np.sort(given)[::-1].copy(), len(given)
+        return cls(lambdas, count, min_ratio, max_features)
+
+    def spanning(self, top: float, default_ratio: float) -> Floats:
+        return top * (self.min_ratio or default_ratio) ** np.linspace(0, 1, self.count)
+
+
+def route(lambdas: Floats, origin: float) -> tuple[Floats, Flags]:
+    """The lambdas, with hidden ones wherever the way down from `origin` is steep, and which are shown."""
+    above = np.minimum(np.append(origin, lambdas[:-1]), origin)
+    pieces, done = [], 0
+    for t in np.flatnonzero(lambdas < HIDDEN_RATIO * above):
+        high, low = above[t], max(lambdas[t], HIDDEN_FLOOR * origin)
+        if low < high:
+            strides = math.ceil(math.log(low / high, HIDDEN_RATIO))
+            pieces += [lambdas[done:t], np.geomspace(high, low, strides + 1)[1:-1]]
+            done = t
+    pieces.append(lambdas[done:])
+    shown = [np.full(len(piece), at % 2 == 0) for at, piece in enumerate(pieces)]
+    return np.concatenate(pieces), np.concatenate(shown)

@@ -1,0 +1,84 @@
+"""Proximal Newton steps on the working set: the true gradient, a model of the curvature, a line search."""
+
+import math
+from typing import Any, Protocol
+
+from shrinkpath.arrays import Floats, Ints
+from shrinkpath.designs.base import Block
+from shrinkpath.jit import helper, kernel
+from shrinkpath.penalties.base import Terms
+from shrinkpath.solver.point import LAM, LOSS, Point, Trail
+
+MAX_STEPS = 500
+MAX_HALVINGS = 120
+PATIENCE = 4  # steps without progress before the model is rebuilt, and as many again before giving up
+
+
+class ModelSolver(Protocol):
+    def step(self, block: Block, terms: Terms, point: Point, watched: Ints) -> bool:
+        """Moves the watched coefficients toward the minimum of a quadratic model plus the penalty.
+
+        Returns False, having moved nothing, if it needs more room or another solver would do better.
+        """
+
+    def reset(self) -> None:
+        """Forgets what it knows of the curvature."""
+
+
+def follow(
+    loss: Any,
+    block: Block,
+    terms: Terms,
+    model: ModelSolver,
+    point: Point,
+    lambdas: Floats,
+    goals: Floats,
+    floors: Floats,
+    trail: Trail,
+    first: int,
+) -> int:
+    """Solves the lambdas from `first` on. Returns where it stopped, which is early if the model gave up.
+
+    This runs compiled, as `follow_compiled`, for a model solver that is a record. For the others, which
+    serve large problems, it runs as it stands.
+    """
+    for t in range(first, len(lambdas)):
+        watched = point.order[: point.aim(terms, lambdas[t], goals[t], floors[t])]
+        gap = point.shortfall(terms, point.order)
+        value = point.state[LOSS] + lambdas[t] * terms.value(point.coef)
+        best, idle, steps = gap, 0, 0
+        while gap > 1 and idle < 2 * PATIENCE and steps < MAX_STEPS:
+            before, rounding = value, point.set_out(value)
+            if not model.step(block, terms, point, watched):
+                point.rescore(block, point.order)
+                return t
+            value, whole = search_line(loss, block, terms, point, before + rounding)
+            point.rescore(block, watched)
+            gap = point.shortfall(terms, watched)
+            idle = 0 if gap < 0.8 * best or value < before - rounding else idle + 1
+            best, steps = min(best, gap), steps + 1
+            if gap <= 1 or idle or steps == MAX_STEPS:
+                point.rescore(block, point.order[len(watched) :])
+                watched = point.order
+                gap = point.shortfall(terms, watched)
+                best = gap if best <= 1 else best
+            if idle == PATIENCE or not whole:
+                model.reset()
+        point.leave(terms, trail, t)
+    return len(lambdas)
+
+
+follow_compiled = kernel(follow)
+
+
+@helper
+def search_line(loss: Any, block: Block, terms: Terms, point: Point, ceiling: float) -> tuple[float, bool]:
+    """Halves the last step until the objective is at most `ceiling`. Also says if the whole step stood."""
+    value = math.inf
+    for halvings in range(MAX_HALVINGS + 1):
+        if halvings:
+            point.retreat(0.5 if halvings < MAX_HALVINGS else 0.0)
+        value = point.evaluate(loss, block) + point.state[LAM] * terms.value(point.coef)
+        if value <= ceiling:
+            return value, halvings == 0
+    return value, False

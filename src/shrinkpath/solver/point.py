@@ -1,0 +1,134 @@
+"""The current solution over the working set, and the steps of an iteration that loop over it."""
+
+import math
+from typing import Any, NamedTuple
+
+from shrinkpath.arrays import EPSILON, Floats, Ints
+from shrinkpath.designs.base import Block
+from shrinkpath.jit import record
+from shrinkpath.penalties.base import Terms
+
+INTERCEPT = 0  # its place in the working set
+LAM, EARLIER_LAM, LOSS, FLOOR = range(4)
+NEAR = 0.94  # columns forecast to reach this share of their threshold are scored in every iteration
+
+
+class Trail(NamedTuple):
+    """The solutions of a batch of lambdas, one a row."""
+
+    coef: Floats
+    residual: Floats
+    loss: Floats
+    breach: Floats  # the worst, on the scale of the penalty
+
+
+@record
+class Point(NamedTuple):
+    # One entry for each column of the working set.
+    coef: Floats
+    score: Floats
+    earlier_coef: Floats  # at the lambda before the last
+    earlier_score: Floats
+    guess_coef: Floats  # the forecast for this lambda, until a step has been taken
+    guess_score: Floats
+    origin: Floats  # the coefficients before the last step
+    allowance: Floats  # the largest breach that is good enough
+    unit: Floats
+    strictness: Floats
+    amounts: Floats
+    support: Ints
+    order: Ints  # the watched columns come first
+    # One entry for each row.
+    offset: Floats
+    eta: Floats
+    residual: Floats
+    earlier_residual: Floats
+    curvature: Floats
+    table: Floats
+    state: Floats  # LAM, EARLIER_LAM, LOSS, FLOOR
+    has_intercept: bool
+
+    def evaluate(self, loss: Any, block: Block) -> float:
+        """The loss, residual and curvature, computed afresh from the coefficients."""
+        count, eta, residual, curvature = 0, self.eta, self.residual, self.curvature
+        for j in range(1, len(self.coef)):
+            self.support[count], self.amounts[count] = j, self.coef[j]
+            count += self.coef[j] != 0
+        block.combine(self.support[:count], self.amounts, eta)
+        move = self.coef[INTERCEPT]
+        for i in range(len(eta)):
+            eta[i] += self.offset[i]
+        # A Newton step on the intercept alone is nearly free. Without it, a column's gradient would depend
+        # on whether it is taken before or after centring.
+        for last in (False, True):
+            for i in range(len(eta)):
+                eta[i] += move
+            self.state[LOSS] = loss(self.table, eta, residual, curvature)
+            slope = bend = 0.0
+            for i in range(len(eta)):
+                slope, bend = slope + residual[i], bend + curvature[i]
+            move = slope / bend
+            if last or not (self.has_intercept and abs(slope) > self.state[FLOOR] and abs(move) < 0.1):
+                break
+            self.coef[INTERCEPT] += move
+        return self.state[LOSS]
+
+    def rescore(self, block: Block, columns: Ints) -> None:
+        block.correlate(columns, self.residual, self.amounts)
+        for a, j in enumerate(columns):
+            self.score[j] = self.guess_score[j] = self.amounts[a]
+            self.guess_coef[j] = self.coef[j]
+
+    def aim(self, terms: Terms, lam: float, goal: float, floor: float) -> int:
+        """Extends the path's last stretch to `lam`, and returns how many columns to watch."""
+        last, earlier = self.state[LAM], self.state[EARLIER_LAM]
+        stretch = (lam - last) / (last - earlier) if abs(lam - last) < 5 * abs(last - earlier) else 0.0
+        watched, rest = 0, len(self.coef)
+        for j in range(len(self.coef)):
+            coef, score = self.coef[j], self.score[j]
+            self.guess_coef[j] = coef + stretch * (coef - self.earlier_coef[j])
+            self.guess_score[j] = guess = score + stretch * (score - self.earlier_score[j])
+            self.earlier_coef[j], self.earlier_score[j] = coef, score
+            self.allowance[j] = goal / self.strictness[j] + floor
+            near = coef != 0 or j == INTERCEPT or terms.breach(j, NEAR * lam, 0.0, guess) > 0
+            self.order[watched if near else rest - 1] = j
+            watched, rest = watched + near, rest - (not near)
+        for i in range(len(self.residual)):
+            self.earlier_residual[i] = self.residual[i]
+        self.state[LAM], self.state[EARLIER_LAM], self.state[FLOOR] = lam, last, floor
+        return watched
+
+    def shortfall(self, terms: Terms, columns: Ints) -> float:
+        """The worst breach as a multiple of its allowance."""
+        lam, worst = self.state[LAM], 0.0
+        for j in columns:
+            breach = terms.breach(j, lam, self.coef[j], self.score[j])
+            if breach > worst * self.allowance[j]:
+                worst = breach / self.allowance[j]
+        return worst
+
+    def set_out(self, value: float) -> float:
+        """Marks the start of a step, and returns how far rounding alone can move the objective."""
+        size = pull = 0.0
+        for j in range(len(self.coef)):
+            self.origin[j] = self.coef[j]
+            size += abs(self.coef[j])
+        for i in range(len(self.eta)):
+            pull += abs(self.residual[i]) * (size + abs(self.eta[i]))
+        return 8 * EPSILON * (8 * abs(value) + pull) + self.state[FLOOR] * EPSILON * size
+
+    def retreat(self, share: float) -> None:
+        """Keeps a share of the last step."""
+        for j in range(len(self.coef)):
+            step = self.coef[j] - self.origin[j]
+            self.coef[j] = self.origin[j] + (share * step if math.isfinite(step) else 0.0)
+
+    def leave(self, terms: Terms, trail: Trail, t: int) -> None:
+        lam, worst, coef, residual = self.state[LAM], 0.0, trail.coef[t], trail.residual[t]
+        for j in range(len(coef)):
+            coef[j] = self.coef[j]
+            worst = max(worst, terms.breach(j, lam, coef[j], self.score[j]) * self.unit[j])
+        for i in range(len(residual)):
+            residual[i] = self.residual[i]
+        trail.loss[t] = self.state[LOSS]
+        trail.breach[t] = worst if math.isfinite(self.state[LOSS]) else math.inf

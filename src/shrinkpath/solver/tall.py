@@ -1,0 +1,77 @@
+"""Tall least squares depends on X only through its Gram matrix, so it is solved on a square root of that."""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy.linalg.lapack import dpstrf
+
+from shrinkpath.arrays import EPSILON, Floats
+from shrinkpath.designs.base import centre_and_scale
+from shrinkpath.designs.dense import DenseMatrix
+from shrinkpath.designs.products import STRIP, Products, cross_products
+from shrinkpath.problem import Problem
+from shrinkpath.solver.solution import Solution
+from shrinkpath.threads import Threads
+
+MOST_COLUMNS = 2000  # beyond this, a path seldom goes deep enough to repay the product
+LEAST_ROWS = 1000
+
+
+def is_tall(problem: Problem) -> bool:
+    n, p = problem.matrix.shape
+    dense = isinstance(problem.matrix, DenseMatrix)
+    return problem.family.quadratic and dense and p <= MOST_COLUMNS and n >= max(4 * p, LEAST_ROWS)
+
+
+class Compressed:
+    """`problem` has at most p + 1 rows, no intercept, and the original's loss for any coefficients."""
+
+    def __init__(self, original: Problem, threads: Threads) -> None:
+        products = _products(original, threads)
+        total, matrix = products.gram[-1, -1], original.matrix
+        with np.errstate(all="ignore"):
+            drift = products.gram[-1, :-1] / total
+            moments = products.gram[:-1, :-1] / total - np.outer(drift, drift)
+        mean = products.origin + drift
+        self._centre, scale = centre_and_scale(matrix, mean, moments.diagonal().clip(0), original.intercept)
+        if not original.intercept:
+            moments += np.outer(mean, mean)
+        gain = np.divide(1, scale, out=np.zeros_like(scale), where=scale > 0)
+        triangle, order, rank, _ = dpstrf((moments * np.outer(gain, gain)).T, overwrite_a=True)
+        rows = max(rank, 1)
+        root = np.empty((rows, len(scale)), order="F")
+        root[:, order - 1] = np.triu(triangle[:rows])
+        root *= scale * np.sqrt(rows)
+        self.problem = replace(
+            original,
+            matrix=DenseMatrix(root[:, :-1], matrix.names),
+            y=root[:, -1],
+            weights=np.ones(rows),
+            offset=np.zeros(rows),
+            intercept=False,
+        )
+        # Each entry of the Gram matrix is off by at most `rounding` times its two columns' bulk.
+        self._bulk = np.maximum(np.sqrt(products.bulk[:-1] / total), scale)
+        rounding = EPSILON * (STRIP + matrix.shape[0] / STRIP + 2 * len(scale))
+        units = gain[:-1] if original.standardize else scale[:-1] > 0
+        self._rounding = rounding * (self._bulk[:-1] * units).max()
+
+    def restore(self, solution: Solution) -> Solution:
+        return replace(
+            solution, intercept=self._centre[-1] - solution.values @ self._centre[solution.support]
+        )
+
+    def hidden_breach(self, solution: Solution) -> Floats:
+        """How far each solution's true scores can be from those of the compressed problem."""
+        return self._rounding * (abs(solution.values) @ self._bulk[solution.support] + self._bulk[-1])
+
+
+def _products(problem: Problem, threads: Threads) -> Products:
+    assert isinstance(problem.matrix, DenseMatrix)
+    if "products" not in problem.shared:
+        if not problem.weights.all():
+            problem.matrix.require_finite()
+        y = problem.y - problem.offset
+        problem.shared["products"] = cross_products(problem.matrix, y, problem.weights, threads)
+    whole = problem.shared["products"]
+    return whole.restricted(problem.weights, threads) if problem.is_fold else whole

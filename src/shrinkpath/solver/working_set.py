@@ -1,0 +1,68 @@
+"""The columns that the inner solvers see, each keeping its place for as long as it stays."""
+
+import numpy as np
+
+from shrinkpath.arrays import Flags, Floats, Ints
+from shrinkpath.solver.objective import Objective
+from shrinkpath.solver.point import INTERCEPT, Point
+
+
+class WorkingSet:
+    """`columns[a]` is at place a + 1 of the block, the terms and the point. The intercept is at place 0."""
+
+    def __init__(self, objective: Objective) -> None:
+        self._objective = objective
+        self.columns = np.empty(0, np.int64)
+        self.holds = np.zeros(objective.design.p, bool)
+        self._sheet = np.zeros((9, 1))
+        table = objective.family.tabulate(objective.y, objective.shares)
+        self._by_row = (objective.offset, *np.zeros((4, objective.design.n)), table, np.zeros(4))
+        self._lay_out()
+        if objective.problem.intercept:
+            first = objective.family.first_intercept(objective.y, objective.shares, objective.offset)
+            self.point.coef[INTERCEPT] = first
+
+    def require(self, wanted: Flags) -> None:
+        """Brings in the wanted columns, first in place of those that are neither wanted nor in use."""
+        new = np.flatnonzero(wanted & ~self.holds)
+        if not len(new):
+            return
+        idle = ~wanted[self.columns] & self._objective.penalized[self.columns] & ~self._in_use()
+        reused, size = np.flatnonzero(idle)[: len(new)], len(self.columns)
+        self.holds[self.columns[reused]], self.holds[new] = False, True
+        self.columns = np.append(self.columns, new[len(reused) :])
+        self.columns[reused] = new[: len(reused)]
+        sheet = np.zeros((len(self._sheet), len(self.columns) + 1))
+        sheet[:, : size + 1], self._sheet = self._sheet, sheet
+        self._lay_out()
+        places = np.append(reused, np.arange(size, len(self.columns))) + 1
+        point, scores = self.point, np.empty(len(places))
+        for residual, score in ((point.residual, point.score), (point.earlier_residual, point.earlier_score)):
+            self.block.correlate(places, residual, scores)
+            score[places] = scores
+
+    def require_columns(self, columns: Ints) -> None:
+        wanted = self.holds.copy()
+        wanted[columns] = True
+        self.require(wanted)
+
+    def move_to(self, intercept: float, coef: Floats) -> None:
+        """Sets the coefficients, given for `columns`, and all that follows from them."""
+        point = self.point
+        point.coef[INTERCEPT], point.coef[1:] = intercept, coef
+        point.evaluate(self._objective.family.loss_pointer(), self.block)
+        point.rescore(self.block, point.order)
+
+    def _in_use(self) -> Flags:
+        point = self.point
+        return ((point.coef != 0) | (point.earlier_coef != 0) | (point.origin != 0))[1:]
+
+    def _lay_out(self) -> None:
+        objective, size = self._objective, len(self.columns) + 1
+        self.block = objective.design.block(self.columns)
+        self.terms, unit, strictness = objective.over(self.columns)
+        *state, amounts = self._sheet
+        lists = np.empty(size, np.int64), np.arange(size)
+        self.point = Point(
+            *state, unit, strictness, amounts, *lists, *self._by_row, objective.problem.intercept
+        )
