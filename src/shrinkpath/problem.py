@@ -23,6 +23,7 @@ class Problem:
     penalty: Penalty
     weights: Floats
     offset: Floats
+    offset_name: str | None
     factor: Floats
     lower: Floats
     upper: Floats
@@ -70,6 +71,7 @@ def pose(
         penalty=as_penalty(penalty),
         weights=weights,
         offset=checks.row_offset(offset, n),
+        offset_name=name if isinstance(name := getattr(offset, "name", None), str) and name else None,
         factor=factor,
         lower=lower,
         upper=upper,

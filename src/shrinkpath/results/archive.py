@@ -4,9 +4,10 @@ import json
 import os
 import zipfile
 import zlib
+from contextlib import nullcontext
 from dataclasses import fields
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
 
@@ -17,8 +18,9 @@ from shrinkpath.penalties import PENALTIES
 from shrinkpath.results.setting import Setting
 from shrinkpath.solver.solution import BY_LAMBDA, Solution
 
+Destination = str | os.PathLike[str] | BinaryIO
 VERSION = 1
-PLAIN = ("n_samples", "n_features", "standardize", "intercept", "tol")
+PLAIN = ("n_samples", "n_features", "offset_name", "standardize", "intercept", "tol")
 
 
 class Content(NamedTuple):
@@ -28,7 +30,7 @@ class Content(NamedTuple):
     stop_reason: str | None
 
 
-def write(file: str | os.PathLike[str], content: Content) -> None:
+def write(file: Destination, content: Content) -> None:
     setting, penalty = content.setting, content.setting.penalty
     header = {name: getattr(setting, name) for name in PLAIN} | {
         "kind": content.kind,
@@ -42,7 +44,7 @@ def write(file: str | os.PathLike[str], content: Content) -> None:
         "stop_reason": content.stop_reason,
     }
     entries = vars(content.solution) | ({"classes": setting.classes.labels} if setting.classes else {})
-    with replacing(file) as stream:
+    with replacing(file) if isinstance(file, str | os.PathLike) else nullcontext(file) as stream:
         np.savez_compressed(stream, format_version=VERSION, header=json.dumps(header).encode(), **entries)
 
 

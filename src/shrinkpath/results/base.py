@@ -46,6 +46,11 @@ class Result:
         classes = self._setting.classes
         return classes.labels[classes.positive].item() if classes else None
 
+    @property
+    def offset_name(self) -> str | None:
+        """The offset's name, if it was a named column of a frame."""
+        return self._setting.offset_name
+
     def _coef(self) -> Floats:
         coef = np.zeros((len(self._solution), self._setting.n_features))
         coef[:, self._solution.support] = self._solution.values

@@ -1,6 +1,5 @@
 """The fit at one lambda."""
 
-import os
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -85,7 +84,8 @@ class Model(Result):
         effects = self._effects()
         return plot_effects(effects["feature"], effects["standardized"], ax)
 
-    def save(self, file: str | os.PathLike[str]) -> None:
+    def save(self, file: archive.Destination) -> None:
+        """Writes a file that `load` opens. A named file is replaced whole or not at all."""
         archive.write(file, archive.Content("model", self._setting, self._solution, None))
 
     def _effects(self) -> dict[str, Any]:

@@ -107,7 +107,8 @@ class Path(Result):
         names = [self.feature_names[j] for j in solution.support]
         return plot_path(self.lambdas, solution.values * solution.scale, names, self.n_selected, ax)
 
-    def save(self, file: str | os.PathLike[str]) -> None:
+    def save(self, file: archive.Destination) -> None:
+        """Writes a file that `load` opens. A named file is replaced whole or not at all."""
         archive.write(file, archive.Content("path", self._setting, self._solution, self.stop_reason))
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -16,6 +16,7 @@ class Setting:
     n_samples: int
     n_features: int
     names: tuple[str, ...] | None
+    offset_name: str | None
     standardize: bool
     intercept: bool
     tol: float
@@ -29,6 +30,7 @@ class Setting:
             problem.penalty,
             *matrix.shape,
             None if matrix.names is None else tuple(matrix.names),
+            problem.offset_name,
             problem.standardize,
             problem.intercept,
             problem.tol,

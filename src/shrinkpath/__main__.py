@@ -1,0 +1,3 @@
+from shrinkpath.cli import main
+
+main()

@@ -1,0 +1,78 @@
+"""Comma-separated tables, in and out."""
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+from pathlib import Path
+
+import polars as pl
+
+from shrinkpath.checks import listing
+from shrinkpath.errors import InputError
+
+MISSING = ["", "NA", "NaN", "nan"]
+ROW_LABELS = ("", "Unnamed: 0")  # what R and pandas call the column of row names that they write
+
+
+def read_csv(file: Path, text: Collection[str] = ()) -> pl.DataFrame:
+    """A table with a header line. The columns named in `text` stay text, whatever they look like."""
+    try:
+        content = file.read_bytes()
+        header = pl.read_csv(content, has_header=False, n_rows=1, infer_schema=False).row(0)
+        frame = pl.read_csv(
+            content,
+            infer_schema_length=None,
+            null_values=MISSING,
+            schema_overrides={name: pl.String for name in text if name in header},
+        )
+    except OSError as error:
+        raise InputError(f"Cannot read {file}: {error.strerror or error}.") from error
+    except pl.exceptions.PolarsError as error:
+        raise InputError(
+            f"{file} is not a comma-separated UTF-8 table: {str(error).splitlines()[0]}"
+        ) from error
+    if repeated := [name for name, count in Counter(header).items() if count > 1]:
+        raise InputError(f"{file} has more than one column named {listing(repeated)}. Rename or delete them.")
+    if not frame.height:
+        raise InputError(f"{file} has a header and no rows.")
+    return frame
+
+
+def require_columns(frame: pl.DataFrame, names: Sequence[str], source: str) -> None:
+    present = set(frame.columns)
+    if absent := [name for name in names if name not in present]:
+        raise InputError(
+            f"{source} names {listing(absent)}, which the table lacks. Its columns are {listing(frame.columns)}."
+        )
+
+
+def complete(column: pl.Series) -> pl.Series:
+    if column.has_nulls():
+        raise InputError(f"{_cell(column, column.is_null())} is missing. Fill it in, or delete the row.")
+    return column
+
+
+def numeric(column: pl.Series, remedy: str = "Correct it.") -> pl.Series:
+    if complete(column).dtype == pl.String:
+        parsed = column.str.strip_chars().cast(pl.Float64, strict=False)
+        if parsed.has_nulls():
+            word = column.filter(parsed.is_null())[0]
+            raise InputError(f"{_cell(column, parsed.is_null())} is {word!r}, not a number. {remedy}")
+        return parsed
+    return column
+
+
+def features(frame: pl.DataFrame, names: Sequence[str], remedy: str = "Correct it.") -> pl.DataFrame:
+    columns = {column.name: column for column in frame.get_columns()}
+    return pl.DataFrame([numeric(columns[name], remedy) for name in names])
+
+
+def csv_text(frame: pl.DataFrame) -> str:
+    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    formula = r"^([=+\-@\t\r])"
+    names = pl.Series(frame.columns).str.replace(formula, "'$1")
+    safe = frame.with_columns(pl.col(pl.String).str.replace(formula, "'$1"))
+    return safe.rename(dict(zip(frame.columns, names, strict=True))).write_csv()
+
+
+def _cell(column: pl.Series, where: pl.Series) -> str:
+    return f"Column {column.name!r}, data row {int(where.arg_true()[0]) + 1},"
