@@ -51,14 +51,16 @@ def helper(function: F) -> F:
     return register_jitable(**INTERNAL)(function)
 
 
-def finite_helper(function: F) -> F:
-    """A helper that may assume finite input, without which minima and maxima do not vectorize."""
-    return register_jitable(**{**INTERNAL, "fastmath": True})(function)
+def ordered_helper(function: F) -> F:
+    """A helper whose arithmetic stays in the order written, and which is always inlined."""
+    return register_jitable(**{**INTERNAL, "fastmath": {"contract"}, "forceinline": True})(function)
 
 
 def pointer(function: Any, signature: Any) -> Any:
     """A function that kernels take as an argument without being compiled anew for it."""
-    return numba.types.CompileResultWAP(function.get_compile_result(signature))
+    wrapped = numba.types.CompileResultWAP(function.get_compile_result(signature))
+    wrapped._numba_type_ = numba.typeof(wrapped)  # or each call would work it out again
+    return wrapped
 
 
 def pointer_kernel(function: F) -> F:

@@ -4,7 +4,7 @@ import os
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import cache
 from typing import Any, TypeVar
 
@@ -26,8 +26,10 @@ class Threads:
 
     def cover(self, task: Callable[[slice], object], length: int, stride: int) -> None:
         """Calls `task` on consecutive slices of `range(length)`."""
-        for _ in self.map(task, slices(length, stride)):
-            pass
+        if 0 < length <= stride:
+            task(slice(0, length))
+        else:
+            list(self.map(task, slices(length, stride)))
 
 
 SERIAL = Threads()
@@ -45,15 +47,15 @@ def usable_cores() -> int:
 @contextmanager
 def thread_pool(count: int | None) -> Iterator[Threads]:
     count = count or usable_cores()
-    with _serial_blas, ThreadPoolExecutor(count, "shrinkpath") as pool:
-        yield Threads(pool) if count > 1 else SERIAL
+    with _serial_blas, ThreadPoolExecutor(count, "shrinkpath") if count > 1 else nullcontext() as pool:
+        yield Threads(pool)
 
 
 @cache
-def _blas() -> ThreadpoolController:
+def _blas() -> list[Any]:
     import scipy.linalg  # noqa: F401  (only loaded libraries can be limited)
 
-    return ThreadpoolController()
+    return ThreadpoolController().select(user_api="blas").lib_controllers
 
 
 class _SerialBlas:
@@ -66,14 +68,17 @@ class _SerialBlas:
     def __enter__(self) -> None:
         with self._lock:
             if not self._users:
-                self._limit = _blas().limit(limits=1, user_api="blas")
+                self._before = [library.get_num_threads() for library in _blas()]
+                for library in _blas():
+                    library.set_num_threads(1)
             self._users += 1
 
     def __exit__(self, *error: Any) -> None:
         with self._lock:
             self._users -= 1
             if not self._users:
-                self._limit.restore_original_limits()
+                for library, count in zip(_blas(), self._before, strict=True):
+                    library.set_num_threads(count)
 
 
 _serial_blas = _SerialBlas()

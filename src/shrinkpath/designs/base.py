@@ -123,11 +123,3 @@ class Design(ABC):
     @abstractmethod
     def scan_cost(self) -> float:
         """How many columns of a block one reads in the time that a scan takes."""
-
-    def interleave(self, residuals: Floats, length: int) -> Floats:
-        """Residuals over all of X's rows, zero-padded to `length`, in groups of LANES."""
-        groups = -(-len(residuals) // LANES)
-        padded = np.zeros((groups * LANES, length))
-        rows = self.rows if self.rows[-1] >= self.n else slice(self.n)
-        padded[: len(residuals), rows] = residuals
-        return padded.reshape(groups, LANES, length)

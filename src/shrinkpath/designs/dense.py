@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from shrinkpath.arrays import Array, Floats, Ints
+from shrinkpath.arrays import Array, Floats, Ints, aligned_rows
 from shrinkpath.designs.base import CROSS_ROWS, LANES, Design, Matrix, centre_and_scale
 from shrinkpath.designs.dense_block import STRIP, DenseBlock
-from shrinkpath.designs.sketch import Sketch, empty_sketch, padded_length, quantize
+from shrinkpath.designs.sketch import Sketch, empty_quantized, empty_sketch
 from shrinkpath.jit import kernel
 from shrinkpath.threads import Threads, slices
 
@@ -98,8 +98,8 @@ class DenseDesign(Design):
         super().__init__(weights, centre, scale, threads)
         self.matrix = matrix
         self._held = np.empty(0, np.int64)
-        self._values = np.ones((1, self.n))
-        self._scratch = np.zeros((CROSS_ROWS, min(self.n, STRIP)))
+        self._values = aligned_rows(1, self.n) + 1
+        self._scratch = aligned_rows(CROSS_ROWS, min(self.n, STRIP))
 
     def _gather(self, columns: Ints, out: Floats, slots: Ints | None = None) -> None:
         self.matrix.gather(self.rows, columns, self.centre[columns], self.gain[columns], out, slots)
@@ -118,8 +118,9 @@ class DenseDesign(Design):
     def scan(self, residuals: Floats) -> tuple[Floats, Floats]:
         sketch, n = self.matrix.sketch, self.matrix.shape[0]
         assert sketch is not None
-        quantized, error = quantize(self.interleave(residuals, padded_length(n)))
-        out = np.empty((len(quantized.levels) * LANES, self.p))
+        quantized = empty_quantized(len(residuals), n)
+        error = quantized.fill(residuals, self.rows)
+        out = np.empty((len(quantized.lanes) * LANES, self.p))
         self.threads.cover(
             lambda part: sketch.estimate(quantized, self.centre, self.gain, part.start, part.stop, out),
             self.p,
@@ -134,9 +135,9 @@ class DenseDesign(Design):
         """Copies only the columns whose place has changed."""
         used, needed = len(self._held), len(columns)
         if needed >= len(self._values):
-            larger = np.empty((1 + min(self.p, max(needed, used + used // 2)), self.n))
+            larger = aligned_rows(1 + min(self.p, max(needed, used + used // 2, 2**17 // self.n)), self.n)
             larger[: used + 1], self._values = self._values[: used + 1], larger
-        new = np.append(np.flatnonzero(columns[:used] != self._held), np.arange(used, needed))
+        new = np.concatenate([(columns[:used] != self._held).nonzero()[0], np.arange(used, needed)])
         self.threads.cover(
             lambda part: self._gather(columns[new[part]], self._values, new[part] + 1),
             len(new),

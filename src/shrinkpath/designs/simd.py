@@ -62,3 +62,16 @@ def code_dots(typing_context: Any, codes: Any, levels: Any, start: Any, stop: An
         return context.make_tuple(builder, signature.return_type, sums)
 
     return types.UniTuple(types.float32, LANES)(codes, levels, types.int64, types.int64), generate
+
+
+def _finite_binary(name: str) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        double = ir.DoubleType()
+        function = cgutils.get_or_insert_function(builder.module, ir.FunctionType(double, [double] * 2), name)
+        return builder.call(function, arguments, fastmath=("fast",))
+
+    return intrinsic(lambda context, a, b: (types.float64(types.float64, types.float64), generate))
+
+
+# For finite numbers only. Unlike `min` and `max`, they let a loop vectorize.
+lesser, greater = _finite_binary("llvm.minnum.f64"), _finite_binary("llvm.maxnum.f64")

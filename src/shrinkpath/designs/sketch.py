@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from shrinkpath.arrays import Array, Floats
+from shrinkpath.arrays import Array, Floats, Ints, aligned_rows
 from shrinkpath.designs.base import LANES
-from shrinkpath.designs.simd import MAX_ROWS, WIDTH, code_dots
-from shrinkpath.jit import finite_helper, record
+from shrinkpath.designs.simd import MAX_ROWS, WIDTH, code_dots, greater, lesser
+from shrinkpath.jit import helper, record
 
 FLOAT32_ROUNDING = 1e-6  # covers the sum of a dot product's lanes
 
@@ -29,12 +29,13 @@ class Sketch(NamedTuple):
             column, j = tile[a], first + a
             codes = self.codes[j]
             low, high = extent(column)
-            middle, step = (low + high) / 2, (high - low) / 254
-            inverse = 1 / step if step > 0 else 0.0
+            middle = (low + high) / 2
+            step = max(high - middle, middle - low) / 127
+            inverse = 1 / step if step > 1e-300 else 0.0
             squares = lost = 0.0
             for i in range(len(column)):
                 centred = column[i] - middle
-                level = clamp(np.rint(centred * inverse))
+                level = np.rint(centred * inverse)
                 codes[i] = np.int32(level)
                 squares += level**2
                 lost += (centred - level * step) ** 2
@@ -44,28 +45,44 @@ class Sketch(NamedTuple):
     def estimate(
         self, residuals: "Quantized", centre: Floats, gain: Floats, start: int, stop: int, out: Floats
     ) -> None:
-        levels, n = residuals.levels, self.codes.shape[1]
+        levels, n = residuals.lanes, self.codes.shape[1]
         for group in range(len(levels)):
             lanes, at = levels[group], group * LANES
-            for j in range(start, stop):
+            for j in range(np.uint64(start), np.uint64(stop)):
                 s0 = s1 = s2 = s3 = 0.0
                 for row in range(0, n, MAX_ROWS):
                     d0, d1, d2, d3 = code_dots(self.codes[j], lanes, row, min(row + MAX_ROWS, n))
                     s0, s1, s2, s3 = s0 + d0, s1 + d1, s2 + d2, s3 + d3
                 out[at, j], out[at + 1, j], out[at + 2, j], out[at + 3, j] = s0, s1, s2, s3
         step, middle, centre, gain = self.spacing[start:], self.middle[start:], centre[start:], gain[start:]
-        for b in range(len(out)):
-            scores, unit, total = out[b, start:stop], residuals.step[b], residuals.total[b]
+        for b in range(len(residuals.unit)):
+            scores, unit, total = out[b, start:stop], residuals.unit[b], residuals.total[b]
             for j in range(len(scores)):
                 scores[j] = (scores[j] * unit * step[j] + (middle[j] - centre[j]) * total) * gain[j]
 
 
+@record
 class Quantized(NamedTuple):
-    """Residuals as 16-bit levels."""
+    """Residuals as 16-bit levels over all of X's rows, in groups of LANES."""
 
-    levels: Array
-    step: Floats
+    lanes: Array
+    unit: Floats
     total: Floats
+
+    def fill(self, residuals: Floats, rows: Ints) -> float:
+        """Returns the largest relative error, in norm."""
+        worst = 0.0
+        for b in range(len(residuals)):
+            residual, levels = residuals[b], self.lanes[b // LANES, b % LANES]
+            low, high = extent(residual)
+            unit = max(high, -low, 1e-300) / 32767
+            total, lost, squares = 0.0, 0.0, 1e-300
+            for i in range(len(residual)):
+                exact = residual[i] / unit
+                levels[rows[i]] = level = np.rint(exact)
+                total, lost, squares = total + residual[i], lost + (exact - level) ** 2, squares + exact**2
+            self.unit[b], self.total[b], worst = unit, total, max(worst, lost / squares)
+        return np.sqrt(worst) + FLOAT32_ROUNDING
 
 
 def empty_sketch(n: int, p: int) -> Sketch:
@@ -73,31 +90,15 @@ def empty_sketch(n: int, p: int) -> Sketch:
     return Sketch(codes[: n * p].reshape(p, n), *np.empty((4, p)))
 
 
-def padded_length(n: int) -> int:
-    return -(-n // WIDTH) * WIDTH
+def empty_quantized(count: int, n: int) -> Quantized:
+    groups = -(-count // LANES)
+    lanes = aligned_rows(groups * LANES, n, np.int16).reshape(groups, LANES, -1)
+    return Quantized(lanes, np.empty(count), np.empty(count))
 
 
-def quantize(residuals: Floats) -> tuple[Quantized, float]:
-    """Interleaved residuals as levels, and the largest relative error of that, in norm."""
-    step = np.abs(residuals).max(axis=2, keepdims=True) / 32767
-    exact = residuals / np.where(step > 0, step, 1)
-    levels = np.rint(exact)
-    error = exact - levels
-    share = np.sqrt((np.vecdot(error, error) / np.maximum(np.vecdot(exact, exact), 1)).max())
-    quantized = Quantized(levels.astype(np.int16), step.ravel(), residuals.sum(axis=2).ravel())
-    return quantized, float(share) + FLOAT32_ROUNDING
-
-
-@finite_helper
+@helper
 def extent(column: Floats) -> tuple[float, float]:
     low = high = column[0]
     for i in range(len(column)):
-        low = column[i] if column[i] < low else low
-        high = column[i] if column[i] > high else high
+        low, high = lesser(low, column[i]), greater(high, column[i])
     return low, high
-
-
-@finite_helper
-def clamp(level: float) -> float:
-    """Rounding in a column's middle can push a level out of range when its spread is a few ulps."""
-    return -127.0 if level < -127.0 else 127.0 if level > 127.0 else level

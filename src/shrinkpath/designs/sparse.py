@@ -11,9 +11,16 @@ from shrinkpath.designs.base import LANES, Design, Matrix, centre_and_scale
 from shrinkpath.designs.sparse_block import SparseBlock
 from shrinkpath.errors import InputError
 from shrinkpath.jit import record
-from shrinkpath.threads import Threads
+from shrinkpath.threads import Threads, slices
 
 TASK = 2**18  # entries worth handing to another thread
+
+
+class View(NamedTuple):
+    centre: Floats
+    gain: Floats
+    origin: Floats
+    place: Ints  # each row's index among those of positive weight, or -1
 
 
 @record
@@ -26,43 +33,48 @@ class CompressedColumns(NamedTuple):
         start, stop = self.pointers[column], self.pointers[column + 1]
         return self.rows[start:stop], self.values[start:stop]
 
-    def moments(self, shares: Floats, n: int, mean: Floats, variance: Floats) -> None:
-        """A column without zeros is measured from one of its values, so a constant one comes out exact."""
+    def moments(self, shares: Floats, n: int, mean: Floats, variance: Floats, origin: Floats) -> None:
+        """A column without zeros is measured from one of its values, its `origin`.
+
+        That makes a constant one exact, and keeps the digits of one that lies far from 0.
+        """
         for j in range(len(mean)):
             rows, values = self.entries(j)
-            covered, count, origin = 0.0, 0, 0.0
+            covered, count, start = 0.0, 0, 0.0
             for e in range(len(rows)):
                 if shares[rows[e]] > 0:
-                    covered, count, origin = covered + shares[rows[e]], count + 1, float(values[e])
-            zeros, origin = (0.0, origin) if count == n else (max(1 - covered, 0.0), 0.0)
+                    covered, count, start = covered + shares[rows[e]], count + 1, float(values[e])
+            zeros, start = (0.0, start) if count == n else (max(1 - covered, 0.0), 0.0)
             distance = 0.0
             for e in range(len(rows)):
-                distance += shares[rows[e]] * (values[e] - origin)
-            centre = origin + distance
+                distance += shares[rows[e]] * (values[e] - start)
+            centre = start + distance
             squares = zeros * centre**2
             for e in range(len(rows)):
                 squares += shares[rows[e]] * (values[e] - centre) ** 2 if shares[rows[e]] > 0 else 0.0
-            mean[j], variance[j] = centre, squares
+            mean[j], variance[j], origin[j] = centre, squares, start
 
-    def products(self, columns: Ints, lanes: Floats, out: Floats) -> None:
-        """out = lanes.T @ X[:, columns]. A row's LANES residuals share a cache line."""
-        for a in range(len(columns)):
-            rows, values = self.entries(columns[a])
+    def products(
+        self, columns: Ints, lanes: Floats, totals: Floats, view: View, out: Floats, at: int
+    ) -> None:
+        """The scores of LANES residuals, whose values in a row share a cache line, into out[:, at:]."""
+        for a, j in enumerate(columns):
+            (rows, values), origin = self.entries(j), view.origin[j]
             s0 = s1 = s2 = s3 = 0.0
             for e in range(len(rows)):
-                x, r = values[e], lanes[rows[e]]
+                x, r = values[e] - origin, lanes[rows[e]]
                 s0, s1, s2, s3 = s0 + x * r[0], s1 + x * r[1], s2 + x * r[2], s3 + x * r[3]
-            out[0, a], out[1, a], out[2, a], out[3, a] = s0, s1, s2, s3
+            for lane, total in enumerate((s0, s1, s2, s3)):
+                out[lane, at + a] = (total + (origin - view.centre[j]) * totals[lane]) * view.gain[j]
 
-    def pack(self, columns: Ints, place: Ints, centre: Floats, gain: Floats, block: SparseBlock) -> None:
-        """Copies scaled columns into a block, moving row i to place[i] and leaving out those at -1."""
+    def pack(self, columns: Ints, view: View, block: SparseBlock) -> None:
         at = 0
         for a, j in enumerate(columns):
-            rows, values = self.entries(j)
+            (rows, values), origin, gain = self.entries(j), view.origin[j], view.gain[j]
             for e in range(len(rows)):
-                block.rows[at], block.values[at] = place[rows[e]], values[e] * gain[j]
-                at += place[rows[e]] >= 0
-            block.pointers[a + 2], block.constant[a + 1] = at, -centre[j] * gain[j]
+                block.rows[at], block.values[at] = view.place[rows[e]], (values[e] - origin) * gain
+                at += view.place[rows[e]] >= 0
+            block.pointers[a + 2], block.constant[a + 1] = at, (origin - view.centre[j]) * gain
 
 
 class SparseMatrix(Matrix):
@@ -74,9 +86,9 @@ class SparseMatrix(Matrix):
         self.columns = CompressedColumns(_frozen(data), _frozen(rows), _frozen(csc.indptr.astype(np.int64)))
 
     def view(self, weights: Floats, centred: bool, threads: Threads) -> "SparseDesign":
-        mean, variance = np.empty((2, self.shape[1]))
-        self.columns.moments(weights / weights.sum(), int(np.count_nonzero(weights)), mean, variance)
-        return SparseDesign(self, weights, *centre_and_scale(self, mean, variance, centred), threads)
+        mean, variance, origin = np.empty((3, self.shape[1]))
+        self.columns.moments(weights / weights.sum(), int(np.count_nonzero(weights)), mean, variance, origin)
+        return SparseDesign(self, weights, *centre_and_scale(self, mean, variance, centred), origin, threads)
 
     def times(self, rows: Ints, columns: Ints, coef: Floats) -> Floats:
         return self._csc[:, columns].tocsr()[rows] @ coef
@@ -93,27 +105,31 @@ class SparseDesign(Design):
     sparse = True
 
     def __init__(
-        self, matrix: SparseMatrix, weights: Floats, centre: Floats, scale: Floats, threads: Threads
+        self,
+        matrix: SparseMatrix,
+        weights: Floats,
+        centre: Floats,
+        scale: Floats,
+        origin: Floats,
+        threads: Threads,
     ) -> None:
         super().__init__(weights, centre, scale, threads)
         self.matrix = matrix
         self._sizes = np.diff(matrix.columns.pointers)
-        self._place = np.where(weights > 0, np.cumsum(weights > 0) - 1, -1)
+        self._view = View(centre, self.gain, origin, np.where(weights > 0, np.cumsum(weights > 0) - 1, -1))
 
     def scores(self, columns: Ints, residuals: Floats) -> Floats:
-        groups = self.interleave(residuals, self.matrix.shape[0]).transpose(0, 2, 1).copy()
-        stored = self.matrix.columns
+        stored, out = self.matrix.columns, np.empty((len(residuals) + -len(residuals) % LANES, len(columns)))
 
         def multiply(part: slice) -> None:
-            products = np.empty((len(groups) * LANES, part.stop - part.start))
-            for group, lanes in enumerate(groups):
-                stored.products(columns[part], lanes, products[group * LANES :])
-            chosen = columns[part]
-            out[:, part] = (products[: len(out)] - totals * self.centre[chosen]) * self.gain[chosen]
+            stored.products(columns[part], lanes, totals, self._view, out[group.start :], part.start)
 
-        out, totals = np.empty((len(residuals), len(columns))), residuals.sum(axis=1, keepdims=True)
-        self.threads.cover(multiply, len(columns), TASK * self.p // max(len(stored.values), 1))
-        return out
+        for group in slices(len(residuals), LANES):
+            lanes, totals = np.zeros((self.matrix.shape[0], LANES)), np.zeros(LANES)
+            for lane, residual in enumerate(residuals[group]):
+                lanes[self.rows, lane], totals[lane] = residual, residual.sum()
+            self.threads.cover(multiply, len(columns), TASK * self.p // max(len(stored.values), 1))
+        return out[: len(residuals)]
 
     def scan(self, residuals: Floats) -> tuple[Floats, Floats]:
         return self.scores(np.arange(self.p), residuals), np.zeros(self.p)
@@ -130,7 +146,7 @@ class SparseDesign(Design):
             np.ones(count),
             np.empty(self.n),
         )
-        self.matrix.columns.pack(columns, self._place, self.centre, self.gain, block)
+        self.matrix.columns.pack(columns, self._view, block)
         return block
 
 

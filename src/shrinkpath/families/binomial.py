@@ -9,6 +9,7 @@ from shrinkpath.arrays import Array, Floats
 from shrinkpath.checks import labels, listing
 from shrinkpath.errors import InputError
 from shrinkpath.families.base import Classes, Family
+from shrinkpath.families.elementary import exp_negative, log1p_unit
 from shrinkpath.jit import pointer_kernel
 
 CLIP = math.log(1e5 - 1)  # the logit of 1 - 1e-5
@@ -25,12 +26,12 @@ class Binomial(Family):
         for i in range(len(eta)):
             sign = 2 * y[i] - 1
             margin = sign * eta[i]
-            odds = math.exp(-abs(margin))
+            odds = exp_negative(abs(margin))
             likelier = 1 / (1 + odds)
             miss = odds * likelier if margin > 0 else likelier
             residual[i] = shares[i] * sign * miss
             curvature[i] = shares[i] * max(odds * likelier**2, 1e-30)
-            total += shares[i] * (math.log1p(odds) + max(-margin, 0.0))
+            total += shares[i] * (log1p_unit(odds) + max(-margin, 0.0))
         return total
 
     def mean(self, eta: Floats) -> Floats:

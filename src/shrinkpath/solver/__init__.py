@@ -48,9 +48,8 @@ def solve(
             first = int(unproven.argmax())
             walker = Walker(problem, threads)
             walker.resume(solution[: max(first, 1)])
-            solution = join(
-                [solution[:first], walker.solve(lambdas[first:], grid.max_features, lambda _: None)]
-            )
+            rest = walker.solve(lambdas[first:], grid.max_features, lambda _: None)
+            solution = join(solution[:first], rest)
 
     if not len(solution):
         raise InputError(

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from shrinkpath.arrays import Flags, Floats, Ints
+from shrinkpath.arrays import Flags, Floats, Ints, aligned_rows
 from shrinkpath.designs.base import CROSS_ROWS, Block
 from shrinkpath.jit import record
 from shrinkpath.penalties.base import Terms
@@ -26,6 +26,7 @@ BUILT_AT, LAST_LAM, WASTED = range(3)
 class ActiveSet(NamedTuple):
     factor: Factor
     secants: Secants
+    exact: bool  # whether the curvature never changes
     curvature: Floats
     tally: Floats  # BUILT_AT, LAST_LAM, WASTED
     # One entry for each column of the factor.
@@ -62,7 +63,8 @@ class ActiveSet(NamedTuple):
             self.admit(block, terms, point, entrants)
         tally[WASTED] += lam == tally[LAST_LAM] and count == 0
         tally[LAST_LAM] = lam
-        self.secants.begin(point, self.active[: size[0]])
+        if tally[WASTED] or not self.exact:
+            self.secants.begin(point, self.active[: size[0]])
         self.advance(terms, point)
         return True
 
@@ -72,12 +74,16 @@ class ActiveSet(NamedTuple):
         for j in watched:
             if not self.inside[j] and terms.interior(j, point.coef[j]):
                 queue[count], urgency[count], count = j, math.inf, count + 1
-        most = count + max(CROSS_ROWS, self.factor.size[0] + count)
+        most, bar = count + max(CROSS_ROWS, self.factor.size[0] + count), 0.5
+        if (
+            lam == self.tally[LAST_LAM]
+        ):  # a breach within the active columns' own error may well vanish with it
+            bar = max(bar, point.shortfall(terms, self.active[: self.factor.size[0]]))
         for j in watched:
             if self.inside[j] or terms.interior(j, point.coef[j]):
                 continue
             breach = terms.breach(j, lam, point.coef[j], point.guess_score[j])
-            if breach > point.allowance[j] / 2:
+            if breach > bar * point.allowance[j]:
                 breach, at = np.float32(breach / point.allowance[j]), count  # rounded, so that copies tie
                 while at and (urgency[at - 1], -queue[at - 1]) < (breach, -j):
                     queue[at], urgency[at], at = queue[at - 1], urgency[at - 1], at - 1
@@ -115,18 +121,25 @@ class ActiveSet(NamedTuple):
     def advance(self, terms: Terms, point: Point) -> None:
         """Follows the Newton direction. A coefficient that meets a kink or a bound stays there and leaves."""
         factor, coef, lam = self.factor, point.coef, point.state[LAM]
-        pull, low, high, direction = self.pull, self.low, self.high, self.sides[0]
+        pull, low, high, half, direction = self.pull, self.low, self.high, self.sides[0], self.sides[1]
         for i in range(factor.size[0]):
             j = self.active[i]
             slope, low[i], high[i] = terms.piece(j, lam, coef[j], point.guess_score[j])
             pull[i] = point.score[j] - slope
-        blocker = 0
+        then = now = 0.0  # most of a stale curvature's error is in its overall size
+        for i in range(len(self.curvature)):
+            then, now = then + self.curvature[i], now + point.curvature[i]
+        blocker, half_solved = 0, False
         while blocker >= 0:
             active = self.active[: factor.size[0]]
+            if not half_solved:
+                for i in range(len(active)):
+                    half[i] = pull[i]
+                self.secants.before(active, terms.ridge, lam, half)
+                factor.forward(self.sides[:1])
+                half_solved = self.secants.ring[COUNT] == 0
             for i in range(len(active)):
-                direction[i] = pull[i]
-            self.secants.before(active, terms.ridge, lam, direction)
-            factor.forward(self.sides[:1])
+                direction[i] = half[i] * (then / now)
             factor.backward(direction)
             self.secants.after(active, terms.ridge, lam, direction)
             reach, blocker = 1.0, -1
@@ -134,47 +147,44 @@ class ActiveSet(NamedTuple):
                 room = (high[i] if direction[i] > 0 else low[i]) - coef[j]
                 if abs(room) < reach * abs(direction[i]):
                     reach, blocker = abs(room / direction[i]), i
+            for i in range(len(active)):
+                pull[i], half[i] = pull[i] * (1 - reach), half[i] * (1 - reach)
             for i in range(len(active) - 1, -1, -1):
                 j, end = active[i], high[i] if direction[i] > 0 else low[i]
                 coef[j] = end if i == blocker else min(max(coef[j] + reach * direction[i], low[i]), high[i])
-                pull[i] *= 1 - reach
                 if coef[j] == end and direction[i] != 0:
                     self.secants.dismiss(j, end)
                     self.release(i)
 
     def release(self, q: int) -> None:
         self.inside[self.active[q]] = False
-        self.factor.delete(q)
+        self.factor.delete(q, self.sides[0])
         for i in range(q, self.factor.size[0]):
             self.active[i], self.pull[i] = self.active[i + 1], self.pull[i + 1]
             self.low[i], self.high[i] = self.low[i + 1], self.high[i + 1]
 
 
-def active_set(room: int, columns: int, n: int, old: ActiveSet | None = None) -> ActiveSet:
-    """With room for so many active and working columns, and what an `old` one knew."""
-    if old is not None and len(old.active) == room:
-        new = old
-    else:
-        width = room + -room % 16 + 8  # rows a power of two apart would fight over the same cache sets
-        new = ActiveSet(
-            Factor(np.empty((room, width)), np.zeros(1, np.int64), np.empty(room)),
-            no_secants(0, n),
-            np.empty(n) if old is None else old.curvature,
-            np.zeros(3) if old is None else old.tally,
-            np.empty(room, np.int64),
-            *np.empty((3, room)),
-            np.empty((CROSS_ROWS, width)),
-            np.empty(0, bool),
-            np.empty(0, np.int64),
-            np.empty(0),
-        )
-        if old is not None:
-            k = new.factor.size[0] = old.factor.size[0]
-            new.factor.upper[:k, :k], new.active[:k] = old.factor.upper[:k, :k], old.active[:k]
-    if len(new.inside) >= columns:
-        return new
-    columns += columns // 2
+def empty_active_set(room: int, n: int, exact: bool) -> ActiveSet:
+    """With room for so many active columns. `cover` readies it for a working set."""
+    factor = Factor(aligned_rows(room, room), np.zeros(1, np.int64), np.empty(room))
+    by_active = np.empty(room, np.int64), *np.empty((3, room)), aligned_rows(CROSS_ROWS, room)
+    by_working = np.empty(0, bool), np.empty(0, np.int64), np.empty(0)
+    return ActiveSet(factor, no_secants(0, n), exact, np.empty(n), np.zeros(3), *by_active, *by_working)
+
+
+def enlarge(old: ActiveSet, room: int) -> ActiveSet:
+    new = empty_active_set(room, len(old.curvature), old.exact)
+    k = new.factor.size[0] = old.factor.size[0]
+    new.factor.upper[:k, :k], new.active[:k] = old.factor.upper[:k, :k], old.active[:k]
+    return new._replace(curvature=old.curvature, tally=old.tally)
+
+
+def cover(model: ActiveSet, columns: int) -> ActiveSet:
+    """The same model, for a working set of up to so many columns."""
+    if len(model.inside) >= columns:
+        return model
+    columns *= 2
     inside = np.zeros(columns, bool)
-    inside[new.active[: new.factor.size[0]]] = True
-    queue, urgency = np.empty(columns + 1, np.int64), np.empty(columns + 1)
-    return new._replace(secants=no_secants(columns, n), inside=inside, queue=queue, urgency=urgency)
+    inside[model.active[: model.factor.size[0]]] = True
+    secants, queue = no_secants(columns, len(model.curvature)), np.empty(columns + 1, np.int64)
+    return model._replace(secants=secants, inside=inside, queue=queue, urgency=np.empty(columns + 1))

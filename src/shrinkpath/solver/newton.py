@@ -44,7 +44,9 @@ def follow(
     """
     for t in range(first, len(lambdas)):
         watched = point.order[: point.aim(terms, lambdas[t], goals[t], floors[t])]
-        gap = point.shortfall(terms, point.order)
+        gap = point.shortfall(terms, watched)
+        if gap <= 1:
+            watched, gap = point.order, point.shortfall(terms, point.order)
         value = point.state[LOSS] + lambdas[t] * terms.value(point.coef)
         best, idle, steps = gap, 0, 0
         while gap > 1 and idle < 2 * PATIENCE and steps < MAX_STEPS:
@@ -58,9 +60,9 @@ def follow(
             idle = 0 if gap < 0.8 * best or value < before - rounding else idle + 1
             best, steps = min(best, gap), steps + 1
             if gap <= 1 or idle or steps == MAX_STEPS:
-                point.rescore(block, point.order[len(watched) :])
-                watched = point.order
-                gap = point.shortfall(terms, watched)
+                rest, watched = point.order[len(watched) :], point.order
+                point.rescore(block, rest)
+                gap = max(gap, point.shortfall(terms, rest))
                 best = gap if best <= 1 else best
             if idle == PATIENCE or not whole:
                 model.reset()

@@ -23,6 +23,10 @@ class Null:
     noise: float  # how far rounding alone moves a score
     precision: float  # the breach that counts as none where there is no threshold
 
+    @property
+    def is_perfect(self) -> bool:
+        return self.loss <= 0 or float(abs(self.residual).sum()) <= self.noise
+
 
 def fit_null(objective: Objective, working: WorkingSet, stepper: Stepper) -> Null:
     def size(values: Floats) -> float:

@@ -2,22 +2,34 @@
 
 from collections.abc import Callable, Iterator
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from shrinkpath.arrays import Floats, Ints
+from shrinkpath.designs.base import LANES
 from shrinkpath.problem import Problem
 from shrinkpath.solver.grid import Grid, route
 from shrinkpath.solver.null import fit_null
 from shrinkpath.solver.objective import Objective
-from shrinkpath.solver.point import EARLIER_LAM, INTERCEPT, LAM, LOSS, Trail
-from shrinkpath.solver.screen import LONGEST_BATCH, Screen
-from shrinkpath.solver.solution import Solution, join
+from shrinkpath.solver.point import EARLIER_LAM, INTERCEPT, LAM, LOSS
+from shrinkpath.solver.screen import Screen
+from shrinkpath.solver.solution import Solution, stack
 from shrinkpath.solver.stepper import Stepper
 from shrinkpath.solver.working_set import WorkingSet
 from shrinkpath.threads import Threads
 
 SAFETY = 0.9  # the share of the tolerance that the solver aims for
+
+
+class Stretch(NamedTuple):
+    """Consecutive solutions, in the solver's units."""
+
+    columns: Ints
+    values: Floats
+    intercept: Floats
+    loss: Floats
+    breach: Floats
 
 
 class Walker:
@@ -53,14 +65,17 @@ class Walker:
         self._stand_at(min(start.lambdas[-1], self._top))
 
     def solve(self, lambdas: Floats, max_features: int | None, advance: Callable[[int], None]) -> Solution:
-        parts = []
-        for part in self._walk(lambdas):
-            advance(len(part))
-            if max_features is not None and (over := part.n_selected > max_features).any():
-                parts.append(part[: over.argmax()])
-                break
-            parts.append(part)
-        return join(parts)
+        stretches = []
+        for stretch in self._walk(lambdas):
+            stretches.append(stretch)
+            advance(len(stretch.values))
+            if (
+                max_features is not None
+                and (self._selected(stretch.columns, stretch.values) > max_features).any()
+            ):
+                solution = self._report(lambdas, stretches)
+                return solution[: (solution.n_selected > max_features).argmax()]
+        return self._report(lambdas, stretches)
 
     def fingerprint(self) -> int:
         """Changes with X, short of edits that keep every column's mean, spread and product with y."""
@@ -72,7 +87,7 @@ class Walker:
         thresholds = lambdas * self._problem.penalty.threshold
         return thresholds if thresholds.all() else np.where(thresholds > 0, thresholds, self._null_gradient)
 
-    def _walk(self, lambdas: Floats) -> Iterator[Solution]:
+    def _walk(self, lambdas: Floats) -> Iterator[Stretch]:
         problem, working, null = self._problem, self._working, self._null
         selects = problem.penalty.threshold > 0
         stops, shown = route(lambdas, working.point.state[LAM] if selects and not self._flat else 0)
@@ -80,33 +95,44 @@ class Walker:
         floors = np.where(goals > 0, null.noise, null.precision)
         done = 0
         while done < len(stops):
-            count, wanted = LONGEST_BATCH // 8, self._objective.penalized
+            count, wanted = LANES, self._objective.penalized
             if selects:
                 count, wanted = self._screen.plan(stops[done:], np.count_nonzero(working.point.coef))
             working.require(wanted)
             batch = slice(done, done + count)
             trail = self._stepper.solve(stops[batch], goals[batch], floors[batch])
             good = self._screen.verify(stops[batch], trail.residual, working.holds) if selects else count
-            rows = np.flatnonzero(shown[done : done + good])
-            yield self._report(stops[batch][rows], trail, rows)
+            rows = shown[done : done + good].nonzero()[0]
+            coef = trail.coef[rows, 1:]
+            used = coef.any(axis=0)
+            yield Stretch(
+                working.columns[used],
+                coef[:, used],
+                trail.coef[rows, INTERCEPT],
+                trail.loss[rows],
+                trail.breach[rows],
+            )
             done += good
 
-    def _report(self, lambdas: Floats, trail: Trail, rows: Ints) -> Solution:
-        objective, coef = self._objective, trail.coef[rows]
-        used = np.flatnonzero(coef[:, 1:].any(axis=0))
-        columns = self._working.columns[used]
-        values = objective.unscale(columns, coef[:, used + 1])
-        null_loss = self._null.loss if self._null.precision > 2 * self._null.noise or not self._flat else 0
+    def _report(self, lambdas: Floats, stretches: list[Stretch]) -> Solution:
+        objective = self._objective
+        supports, blocks, *by_lambda = zip(*stretches, strict=True)
+        columns, coef = stack(supports, blocks)
+        intercept, loss, breach = map(np.concatenate, by_lambda)
+        values, lambdas = objective.unscale(columns, coef), lambdas[: len(coef)]
         return Solution(
             lambdas=lambdas,
-            intercept=coef[:, INTERCEPT] - values @ objective.design.centre[columns],
+            intercept=intercept - values @ objective.design.centre[columns],
             values=values,
-            violation=trail.breach[rows] / self.yardsticks(lambdas),
-            deviance_ratio=1 - trail.loss[rows] / null_loss if null_loss > 0 else np.zeros(len(rows)),
-            n_selected=((values != 0) & objective.penalized[columns]).sum(axis=1),
+            violation=breach / self.yardsticks(lambdas),
+            deviance_ratio=np.zeros(len(loss)) if self._null.is_perfect else 1 - loss / self._null.loss,
+            n_selected=self._selected(columns, values),
             support=columns,
             scale=objective.design.scale[columns],
         )
+
+    def _selected(self, columns: Ints, values: Floats) -> Ints:
+        return ((values != 0) & self._objective.penalized[columns]).sum(axis=1)
 
     def _stand_at(self, lam: float) -> None:
         self._working.point.state[[LAM, EARLIER_LAM]] = lam

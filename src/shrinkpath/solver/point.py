@@ -26,12 +26,12 @@ class Trail(NamedTuple):
 class Point(NamedTuple):
     # One entry for each column of the working set.
     coef: Floats
-    score: Floats
     earlier_coef: Floats  # at the lambda before the last
+    origin: Floats  # before the last step
+    score: Floats
     earlier_score: Floats
     guess_coef: Floats  # the forecast for this lambda, until a step has been taken
     guess_score: Floats
-    origin: Floats  # the coefficients before the last step
     allowance: Floats  # the largest breach that is good enough
     unit: Floats
     strictness: Floats

@@ -2,13 +2,14 @@
 
 import numpy as np
 
-from shrinkpath.arrays import Flags, Floats, Ints
+from shrinkpath.arrays import Flags, Floats
 from shrinkpath.designs.base import LANES
+from shrinkpath.jit import kernel
 from shrinkpath.solver.objective import Objective
 
-MARGIN = 0.8  # how much faster than its trend a column's level may rise, per unit that lambda falls
+MARGIN = 0.4  # how much faster than its trend a column's level may rise, per unit that lambda falls
 LONGEST_BATCH = 32
-SMALL = 2**15  # so many entries of a block cost less to carry along than a further batch costs to steer
+SMALL = 2**16  # so many entries of a block cost less to carry along than a further batch costs to steer
 
 
 class Screen:
@@ -23,11 +24,12 @@ class Screen:
         scores, blur = self._design.scan(residuals)
         leader = self._levels(scores[0]).argmax(keepdims=True)
         scores[0, leader], blur[leader] = self._design.scores(leader, residuals)[0], 0
-        rivals = self._doubtful(self._levels(scores[0])[leader], scores, blur, residuals)
+        rivals = self._doubtful(self._levels(scores[0])[leader], scores, blur, residuals).nonzero()[0]
         scores[:, rivals] = self._design.scores(rivals, residuals)
         levels = self._levels(scores[0])
         top = float(levels.max())
-        self._lam, self._level, self._arrival = top, levels, levels + (top - levels) / 2
+        self._lam, self._level, self._arrival = top, levels, levels.copy()
+        forecast(np.inf, top or 1.0, MARGIN, levels, self._arrival)
         return top, abs(float(scores[0, levels.argmax()]))
 
     def resume(self, lam: float, residual: Floats) -> None:
@@ -41,6 +43,9 @@ class Screen:
         affordable = active + max(SMALL / design.n, design.scan_cost() / 8)
         while count > LANES and np.count_nonzero(arrival >= lambdas[count - 1]) > affordable:
             count = -(-count // (2 * LANES)) * LANES
+        # Fewer than LANES leave part of a scan unused, so it takes a larger excess to go below that.
+        while 1 < count <= LANES and np.count_nonzero(arrival >= lambdas[count - 1]) > 2 * affordable:
+            count //= 2
         return count, (arrival >= lambdas[count - 1]) & self._objective.penalized
 
     def verify(self, lambdas: Floats, residuals: Floats, held: Flags) -> int:
@@ -49,9 +54,8 @@ class Screen:
         The others' violators are in the next plan.
         """
         scores, blur = self._design.scan(residuals)
-        suspects = self._doubtful(lambdas, scores, blur, residuals)
-        suspects = suspects[~held[suspects] & self._objective.penalized[suspects]]
-        good, violators = len(lambdas), []
+        suspects = (self._doubtful(lambdas, scores, blur, residuals) > held).nonzero()[0]
+        good, violators = len(lambdas), suspects[:0]
         if len(suspects):
             scores[:, suspects] = self._design.scores(suspects, residuals)
             breached = np.array([self._levels(row)[suspects] for row in scores]) > lambdas[:, None]
@@ -63,22 +67,26 @@ class Screen:
         return good
 
     def _observe(self, lam: float, scores: Floats) -> None:
-        """Updates each column's arrival: the lambda at which its level, rising with a margin, meets lambda."""
-        if lam >= self._lam:
-            return
-        level = self._levels(scores)
-        pace = np.subtract(level, self._level, out=self._level)
-        pace /= self._lam - lam
-        pace += 1 + MARGIN
-        self._arrival = lam - (lam - level) / np.maximum(pace, MARGIN, out=pace)
-        self._lam, self._level = lam, level
+        if lam < self._lam:
+            self._arrival, self._level = self._level, self._levels(scores)
+            forecast(self._lam, lam, MARGIN, self._level, self._arrival)
+            self._lam = lam
 
     def _levels(self, scores: Floats) -> Floats:
         levels = np.empty(self._design.p)
         self._gate.levels(scores, levels)
         return levels
 
-    def _doubtful(self, lambdas: Floats, scores: Floats, blur: Floats, residuals: Floats) -> Ints:
+    def _doubtful(self, lambdas: Floats, scores: Floats, blur: Floats, residuals: Floats) -> Flags:
         doubtful = np.zeros(self._design.p, bool)
         self._gate.doubt(lambdas, scores, blur, np.sqrt(np.vecdot(residuals, residuals)), doubtful)
-        return np.flatnonzero(doubtful)
+        return doubtful
+
+
+@kernel
+def forecast(earlier_lam: float, lam: float, margin: float, level: Floats, earlier: Floats) -> None:
+    """Replaces each earlier level by the lambda that the level will meet, if it outruns its trend by a margin."""
+    per_step, per_lam = 1 / (earlier_lam - lam), 1 / lam if lam > 0 else 0.0
+    for j in range(len(level)):
+        pace = 1 + (level[j] - earlier[j]) * per_step + margin * level[j] * per_lam
+        earlier[j] = max(lam - (lam - level[j]) / max(pace, 0.5), 0.0)

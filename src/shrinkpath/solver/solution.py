@@ -1,7 +1,7 @@
 """The numbers of a solved path, on the caller's scale."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, fields
 
 import numpy as np
 
@@ -32,13 +32,20 @@ class Solution:
 BY_LAMBDA = [field.name for field in fields(Solution) if field.name not in ("values", "support", "scale")]
 
 
-def join(parts: Sequence[Solution]) -> Solution:
-    """One after the other. Their supports need not be in order."""
-    support, first = np.unique(np.concatenate([part.support for part in parts]), return_index=True)
-    values, row = np.zeros((sum(map(len, parts)), len(support))), 0
+def stack(supports: Sequence[Ints], blocks: Sequence[Floats]) -> tuple[Ints, Floats]:
+    """The rows of all the blocks, over the sorted union of their columns."""
+    union = np.unique(np.concatenate(supports))
+    values, row = np.zeros((sum(map(len, blocks)), len(union))), 0
+    for support, block in zip(supports, blocks, strict=True):
+        values[row : row + len(block), union.searchsorted(support)] = block
+        row += len(block)
+    return union, values
+
+
+def join(*parts: Solution) -> Solution:
+    support, values = stack([part.support for part in parts], [part.values for part in parts])
+    scale = np.empty(len(support))
     for part in parts:
-        values[row : row + len(part), np.searchsorted(support, part.support)] = part.values
-        row += len(part)
-    chosen = {name: np.concatenate([getattr(part, name) for part in parts]) for name in BY_LAMBDA}
-    scale = np.concatenate([part.scale for part in parts])[first]
-    return replace(parts[0], **chosen, values=values, support=support, scale=scale)
+        scale[support.searchsorted(part.support)] = part.scale
+    by_lambda = {name: np.concatenate([getattr(part, name) for part in parts]) for name in BY_LAMBDA}
+    return Solution(**by_lambda, values=values, support=support, scale=scale)

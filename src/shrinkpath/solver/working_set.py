@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from shrinkpath.arrays import Flags, Floats, Ints
+from shrinkpath.arrays import Flags, Floats, Ints, aligned_rows
 from shrinkpath.solver.objective import Objective
 from shrinkpath.solver.point import INTERCEPT, Point
 
@@ -14,9 +14,12 @@ class WorkingSet:
         self._objective = objective
         self.columns = np.empty(0, np.int64)
         self.holds = np.zeros(objective.design.p, bool)
-        self._sheet = np.zeros((9, 1))
+        self._sheet = np.zeros(
+            (9, 1)
+        )  # the point's first fields: a column is in use while the first three are not 0
+        n = objective.design.n
         table = objective.family.tabulate(objective.y, objective.shares)
-        self._by_row = (objective.offset, *np.zeros((4, objective.design.n)), table, np.zeros(4))
+        self._by_row = (objective.offset, *aligned_rows(4, n)[:, :n], table, np.zeros(4))
         self._lay_out()
         if objective.problem.intercept:
             first = objective.family.first_intercept(objective.y, objective.shares, objective.offset)
@@ -24,18 +27,21 @@ class WorkingSet:
 
     def require(self, wanted: Flags) -> None:
         """Brings in the wanted columns, first in place of those that are neither wanted nor in use."""
-        new = np.flatnonzero(wanted & ~self.holds)
+        new = (wanted > self.holds).nonzero()[0]
         if not len(new):
             return
-        idle = ~wanted[self.columns] & self._objective.penalized[self.columns] & ~self._in_use()
-        reused, size = np.flatnonzero(idle)[: len(new)], len(self.columns)
+        size = len(self.columns)
+        idle = self._objective.penalized[self.columns] > (
+            wanted[self.columns] | self._sheet[:3, 1:].any(axis=0)
+        )
+        reused = idle.nonzero()[0][: len(new)]
         self.holds[self.columns[reused]], self.holds[new] = False, True
-        self.columns = np.append(self.columns, new[len(reused) :])
+        self.columns = np.concatenate([self.columns, new[len(reused) :]])
         self.columns[reused] = new[: len(reused)]
         sheet = np.zeros((len(self._sheet), len(self.columns) + 1))
         sheet[:, : size + 1], self._sheet = self._sheet, sheet
         self._lay_out()
-        places = np.append(reused, np.arange(size, len(self.columns))) + 1
+        places = np.concatenate([reused, np.arange(size, len(self.columns))]) + 1
         point, scores = self.point, np.empty(len(places))
         for residual, score in ((point.residual, point.score), (point.earlier_residual, point.earlier_score)):
             self.block.correlate(places, residual, scores)
@@ -52,10 +58,6 @@ class WorkingSet:
         point.coef[INTERCEPT], point.coef[1:] = intercept, coef
         point.evaluate(self._objective.family.loss_pointer(), self.block)
         point.rescore(self.block, point.order)
-
-    def _in_use(self) -> Flags:
-        point = self.point
-        return ((point.coef != 0) | (point.earlier_coef != 0) | (point.origin != 0))[1:]
 
     def _lay_out(self) -> None:
         objective, size = self._objective, len(self.columns) + 1
