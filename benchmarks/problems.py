@@ -124,6 +124,7 @@ TALL: dict[str, Callable[[], Problem]] = {
 
 EXTRA: dict[str, Callable[[], Problem]] = {
     "we8there": lambda: real("we8there", container=sparse.csc_matrix),
+    "lasso-sparse-deep": lambda: simulated(scattered(20_000, 50_000, 0.002), min_ratio=0.02),
     "ridgelike-ar": lambda: simulated(autoregressive(200, 20_000), l1_ratio=0.05),
     "ridgelike-equi": lambda: simulated(equicorrelated(500, 20_000), l1_ratio=0.05),
     "lasso-row-major": lambda: row_major(CORE["lasso-wide"]()),

@@ -27,7 +27,7 @@ def plot_path(
     )
     marker = "o" if len(lambdas) == 1 else None
     colours = {j: ax.plot(lambdas, values[:, j], marker=marker)[0].get_color() for j in named}
-    ax.axhline(0, color="black", linewidth=0.6)
+    ax.plot(lambdas, np.zeros(len(lambdas)), color="black", linewidth=0.6)
     ax.set_ylabel("standardized coefficient")
     named = named[np.argsort(values[-1, named])]
     heights = _spread(values[-1, named], 0.04 * np.ptp(ax.get_ylim()))

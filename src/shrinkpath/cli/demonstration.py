@@ -25,8 +25,8 @@ def run(out: Path | None) -> None:
         )
     )
     print(
-        f"\nRecovered {np.count_nonzero(coef[causal])} of {len(causal)} causal columns. {len(others)} others were "
-        f"selected too, none larger than {abs(coef[others]).max(initial=0):.2f}.\n"
+        f"\nRecovered {np.count_nonzero(coef[causal])} of {len(causal)} causal columns. "
+        f"{len(others)} others were selected too, none larger than {abs(coef[others]).max(initial=0):.2f}.\n"
         f"{cv.path.converged.sum()} of {len(cv.path)} lambdas are certified optimal "
         f"(worst violation {cv.path.violation.max():.0e})."
     )

@@ -2,6 +2,7 @@
 
 import json
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -88,7 +89,7 @@ def _penalty(name: str | None, l1_ratio: float | None) -> Penalty:
 
 def _features(frame: pl.DataFrame, request: Request) -> pl.DataFrame:
     """Every column that has no other role."""
-    roles = {
+    roles: dict[str, Sequence[str | None]] = {
         "--target": [request.target],
         "--id": [request.sample_id],
         "--weights": [request.weights],

@@ -7,7 +7,7 @@ which is all that the inner solvers see.
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import NoReturn, Protocol
+from typing import ClassVar, NoReturn, Protocol
 
 import numpy as np
 
@@ -15,7 +15,6 @@ from shrinkpath.arrays import EPSILON, Floats, Ints
 from shrinkpath.errors import InputError
 from shrinkpath.threads import Threads
 
-LANES = 4  # residuals that one pass over X serves at once
 CROSS_ROWS = 48  # most columns on the left of `Block.cross`
 
 
@@ -97,6 +96,7 @@ class Design(ABC):
     """Column j is (X[rows, j] - centre[j]) * gain[j]."""
 
     sparse = False
+    lanes: ClassVar[int]  # how many residuals one pass over X serves
 
     def __init__(self, weights: Floats, centre: Floats, scale: Floats, threads: Threads) -> None:
         self.rows = np.flatnonzero(weights)

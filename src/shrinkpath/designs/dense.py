@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from shrinkpath.arrays import Array, Floats, Ints, aligned_rows
-from shrinkpath.designs.base import CROSS_ROWS, LANES, Design, Matrix, centre_and_scale
+from shrinkpath.designs.base import CROSS_ROWS, Design, Matrix, centre_and_scale
 from shrinkpath.designs.dense_block import STRIP, DenseBlock
+from shrinkpath.designs.simd import LANES, prefetch
 from shrinkpath.designs.sketch import Sketch, empty_quantized, empty_sketch
 from shrinkpath.jit import kernel
 from shrinkpath.threads import Threads, slices
@@ -43,6 +44,12 @@ class DenseMatrix(Matrix):
         out = np.empty((count, len(rows)))
         self.gather(rows, columns, np.zeros(count), np.ones(count), out)
         return out
+
+    def stored_strip(self, rows: Ints) -> Array | None:
+        """X[rows].T without a copy, if BLAS can read it where it lies."""
+        stored = self._columns
+        usable = stored.dtype == np.float64 and stored.flags.forc and rows[-1] - rows[0] == len(rows) - 1
+        return stored[:, rows[0] : rows[-1] + 1] if usable else None
 
     def tile_width(self) -> int:
         """Row-major storage is read fast only in runs of several cache lines."""
@@ -92,6 +99,8 @@ class DenseMatrix(Matrix):
 
 
 class DenseDesign(Design):
+    lanes = LANES
+
     def __init__(
         self, matrix: DenseMatrix, weights: Floats, centre: Floats, scale: Floats, threads: Threads
     ) -> None:
@@ -169,13 +178,24 @@ def gather_along(
 def gather_across(
     source: Array, rows: Ints, columns: Ints, centre: Floats, gain: Floats, out: Floats, slots: Ints
 ) -> None:
-    """For row-major storage: eight rows at a time, so that whole cache lines are written."""
-    for start in range(0, len(rows), 8):
+    """For row-major storage: eight rows at a time, so that whole cache lines are written.
+
+    The processor cannot guess addresses a row apart, so each visit asks for a row of the next eight.
+    """
+    last = len(rows) - 1
+    scattered = columns[len(columns) - 1] - columns[0] != len(columns) - 1
+    for start in range(0, last + 1, 8):
         strip = rows[start : start + 8]
         for a in range(len(columns)):
             j, target, shift, factor = np.uint64(columns[a]), out[slots[a], start:], centre[a], gain[a]
-            for i in range(min(8, len(strip))):
-                target[i] = (source[j, np.uint64(strip[i])] - shift) * factor
+            if not scattered:
+                prefetch(source, columns[a], rows[min(start + 8 + a % 8, last)])
+            if len(strip) == 8:
+                for i in range(8):
+                    target[i] = (source[j, np.uint64(strip[i])] - shift) * factor
+            else:
+                for i in range(len(strip)):
+                    target[i] = (source[j, np.uint64(strip[i])] - shift) * factor
 
 
 @kernel

@@ -8,7 +8,7 @@ from shrinkpath.arrays import Floats, Ints
 from shrinkpath.designs.dense import DenseMatrix
 from shrinkpath.threads import Threads, slices
 
-STRIP = 1024  # rows per BLAS call
+STRIP = 8192  # rows per BLAS call
 PARTS = 8  # sums that threads work on side by side
 
 
@@ -37,7 +37,11 @@ def cross_products(matrix: DenseMatrix, y: Floats, weights: Floats, threads: Thr
     rows = np.flatnonzero(weights)
     sample = rows[:: max(len(rows) // 31, 1)]
     values = np.vstack([matrix.tile(sample, np.arange(matrix.shape[1])), y[sample]])
-    origin = np.sort(values)[:, len(sample) // 2].copy()
+    low, origin, high = np.sort(values)[
+        :, [len(sample) // 8, len(sample) // 2, -1 - len(sample) // 8]
+    ].T.copy()
+    if (abs(origin[:-1]) / 2 <= high[:-1] / 2 - low[:-1] / 2).all():
+        origin[:-1] = 0  # as good, and X may then be multiplied where it lies
     gram = _sum(matrix, y, weights, origin, threads)
     return Products(matrix, y, weights, origin, gram, gram.diagonal())
 
@@ -47,16 +51,23 @@ def _sum(matrix: DenseMatrix, y: Floats, weights: Floats, origin: Floats, thread
     columns, ones, rows = np.arange(p), np.ones(p), np.flatnonzero(weights)
 
     def add_up(part: Ints) -> Floats:
-        total, buffer = np.zeros((p + 2, p + 2)), np.empty((p + 2) * STRIP)
+        total, buffer = np.zeros((p + 2, p + 2)), np.empty((p, STRIP))
         for strip in slices(len(part), STRIP):
             chosen = part[strip]
-            tile = buffer[: (p + 2) * len(chosen)].reshape(p + 2, -1)
-            matrix.gather(chosen, columns, origin, ones, tile)
-            tile[p], tile[p + 1] = y[chosen] - origin[p], 1
+            root = np.sqrt(weights[chosen])
+            weighted = (root != 1).any()
+            tile = None if weighted or origin[:p].any() else matrix.stored_strip(chosen)
+            if tile is None:
+                matrix.gather(chosen, columns, origin, ones, buffer)
+                tile = buffer[:, : len(chosen)]
             with np.errstate(all="ignore"):
-                if (weights[chosen] != 1).any():
-                    tile *= np.sqrt(weights[chosen])
-                total += tile @ tile.T
+                if weighted:
+                    tile *= root
+                rest = np.array([(y[chosen] - origin[p]) * root, root])
+                total[:p, :p] += tile @ tile.T
+                total[p:, :p] += [tile @ vector for vector in rest]
+                total[p:, p:] += rest @ rest.T
+        total[:p, p:] = total[p:, :p].T
         return total
 
     parts = slices(len(rows), -(-len(rows) // (PARTS * STRIP)) * STRIP)

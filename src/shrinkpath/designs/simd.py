@@ -11,8 +11,8 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from shrinkpath.designs.base import LANES
-
+LANES = 4
+SPARSE_LANES = 8  # a cache line of residuals per row
 WIDTH = 16
 MAX_ROWS = 4096  # a 32-bit lane holds 256 pairs of products of 127 and 32767
 
@@ -52,16 +52,57 @@ def code_dots(typing_context: Any, codes: Any, levels: Any, start: Any, stop: An
                 pairs = builder.add(every_other(products, 0), every_other(products, 1))
                 builder.store(builder.add(builder.load(total), pairs), total)
 
-        add_lanes = cgutils.get_or_insert_function(
+        add_up = cgutils.get_or_insert_function(
             builder.module,
             ir.FunctionType(floats.element, [floats.element, floats]),
             f"llvm.vector.reduce.fadd.v{floats.count}f32",
         )
         lanes = (builder.sitofp(builder.load(total), floats) for total in totals)
-        sums = [builder.call(add_lanes, [floats.element(0), lane], fastmath=("fast",)) for lane in lanes]
+        sums = [builder.call(add_up, [floats.element(0), lane], fastmath=("fast",)) for lane in lanes]
         return context.make_tuple(builder, signature.return_type, sums)
 
     return types.UniTuple(types.float32, LANES)(codes, levels, types.int64, types.int64), generate
+
+
+@intrinsic
+def add_lanes(typing_context: Any, sums: Any, amount: Any, lanes: Any, row: Any) -> Any:
+    """sums + amount * lanes[row], for a tuple of SPARSE_LANES sums."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        vector = ir.VectorType(ir.DoubleType(), SPARSE_LANES)
+        totals, amounts, index = vector(None), vector(None), ir.IntType(32)
+        for lane, total in enumerate(cgutils.unpack_tuple(builder, arguments[0])):
+            totals = builder.insert_element(totals, total, index(lane))
+            amounts = builder.insert_element(amounts, arguments[1], index(lane))
+        rows = builder.bitcast(
+            context.make_array(lanes)(context, builder, arguments[2]).data, vector.as_pointer()
+        )
+        loaded = builder.load(builder.gep(rows, [arguments[3]], source_etype=vector), align=8, typ=vector)
+        totals = builder.fadd(totals, builder.fmul(amounts, loaded))
+        return context.make_tuple(
+            builder, sums, [builder.extract_element(totals, index(k)) for k in range(SPARSE_LANES)]
+        )
+
+    return sums(sums, types.float64, lanes, types.uint64), generate
+
+
+@intrinsic
+def prefetch(typing_context: Any, array: Any, row: Any, column: Any) -> Any:
+    """Starts loading array[row, column] into the cache."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        view = context.make_array(array)(context, builder, arguments[0])
+        address = builder.bitcast(
+            cgutils.get_item_pointer(context, builder, array, view, arguments[1:]), cgutils.voidptr_t
+        )
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
+        read, keep, data = map(cgutils.int32_t, (0, 3, 1))
+        builder.call(
+            cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0"),
+            [address, read, keep, data],
+        )
+
+    return types.void(array, types.int64, types.int64), generate
 
 
 def _finite_binary(name: str) -> Any:

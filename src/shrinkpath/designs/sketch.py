@@ -9,8 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from shrinkpath.arrays import Array, Floats, Ints, aligned_rows
-from shrinkpath.designs.base import LANES
-from shrinkpath.designs.simd import MAX_ROWS, WIDTH, code_dots, greater, lesser
+from shrinkpath.designs.simd import LANES, MAX_ROWS, WIDTH, code_dots, greater, lesser
 from shrinkpath.jit import helper, record
 
 FLOAT32_ROUNDING = 1e-6  # covers the sum of a dot product's lanes

@@ -6,13 +6,15 @@ from typing import Any, NamedTuple
 import numpy as np
 import scipy.sparse
 
-from shrinkpath.arrays import Array, Floats, Ints
-from shrinkpath.designs.base import LANES, Design, Matrix, centre_and_scale
+from shrinkpath.arrays import Array, Floats, Ints, aligned_rows
+from shrinkpath.designs.base import Design, Matrix, centre_and_scale
+from shrinkpath.designs.simd import SPARSE_LANES, add_lanes
 from shrinkpath.designs.sparse_block import SparseBlock
 from shrinkpath.errors import InputError
 from shrinkpath.jit import record
 from shrinkpath.threads import Threads, slices
 
+ZEROS = (0.0,) * SPARSE_LANES
 TASK = 2**18  # entries worth handing to another thread
 
 
@@ -57,15 +59,14 @@ class CompressedColumns(NamedTuple):
     def products(
         self, columns: Ints, lanes: Floats, totals: Floats, view: View, out: Floats, at: int
     ) -> None:
-        """The scores of LANES residuals, whose values in a row share a cache line, into out[:, at:]."""
+        """Writes the scores of the residuals in the columns of `lanes` to out[:, at:]."""
         for a, j in enumerate(columns):
             (rows, values), origin = self.entries(j), view.origin[j]
-            s0 = s1 = s2 = s3 = 0.0
+            sums = ZEROS
             for e in range(len(rows)):
-                x, r = values[e] - origin, lanes[rows[e]]
-                s0, s1, s2, s3 = s0 + x * r[0], s1 + x * r[1], s2 + x * r[2], s3 + x * r[3]
-            for lane, total in enumerate((s0, s1, s2, s3)):
-                out[lane, at + a] = (total + (origin - view.centre[j]) * totals[lane]) * view.gain[j]
+                sums = add_lanes(sums, values[e] - origin, lanes, rows[e])
+            for lane in range(SPARSE_LANES):
+                out[lane, at + a] = (sums[lane] + (origin - view.centre[j]) * totals[lane]) * view.gain[j]
 
     def pack(self, columns: Ints, view: View, block: SparseBlock) -> None:
         at = 0
@@ -103,6 +104,7 @@ class SparseMatrix(Matrix):
 
 class SparseDesign(Design):
     sparse = True
+    lanes = SPARSE_LANES
 
     def __init__(
         self,
@@ -119,13 +121,21 @@ class SparseDesign(Design):
         self._view = View(centre, self.gain, origin, np.where(weights > 0, np.cumsum(weights > 0) - 1, -1))
 
     def scores(self, columns: Ints, residuals: Floats) -> Floats:
-        stored, out = self.matrix.columns, np.empty((len(residuals) + -len(residuals) % LANES, len(columns)))
+        stored, out = (
+            self.matrix.columns,
+            np.empty((len(residuals) + -len(residuals) % SPARSE_LANES, len(columns))),
+        )
+
+        n = self.matrix.shape[0]
 
         def multiply(part: slice) -> None:
             stored.products(columns[part], lanes, totals, self._view, out[group.start :], part.start)
 
-        for group in slices(len(residuals), LANES):
-            lanes, totals = np.zeros((self.matrix.shape[0], LANES)), np.zeros(LANES)
+        for group in slices(len(residuals), SPARSE_LANES):
+            lanes, totals = (
+                aligned_rows(1, n * SPARSE_LANES)[0, : n * SPARSE_LANES].reshape(n, SPARSE_LANES),
+                np.zeros(SPARSE_LANES),
+            )
             for lane, residual in enumerate(residuals[group]):
                 lanes[self.rows, lane], totals[lane] = residual, residual.sum()
             self.threads.cover(multiply, len(columns), TASK * self.p // max(len(stored.values), 1))

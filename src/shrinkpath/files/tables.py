@@ -41,7 +41,7 @@ def require_columns(frame: pl.DataFrame, names: Sequence[str], source: str) -> N
     present = set(frame.columns)
     if absent := [name for name in names if name not in present]:
         raise InputError(
-            f"{source} names {listing(absent)}, which the table lacks. Its columns are {listing(frame.columns)}."
+            f"{source} names {listing(absent)}, which the table lacks. It has {listing(frame.columns)}."
         )
 
 

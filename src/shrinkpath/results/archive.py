@@ -43,7 +43,9 @@ def write(file: Destination, content: Content) -> None:
         "positive": setting.classes.positive if setting.classes else None,
         "stop_reason": content.stop_reason,
     }
-    entries = vars(content.solution) | ({"classes": setting.classes.labels} if setting.classes else {})
+    entries: dict[str, Any] = vars(content.solution) | (
+        {"classes": setting.classes.labels} if setting.classes else {}
+    )
     with replacing(file) if isinstance(file, str | os.PathLike) else nullcontext(file) as stream:
         np.savez_compressed(stream, format_version=VERSION, header=json.dumps(header).encode(), **entries)
 

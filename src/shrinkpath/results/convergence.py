@@ -18,7 +18,7 @@ def warn_unconverged(solutions: dict[str, Solution], tol: float) -> None:
     ]
     if failures:
         warnings.warn(
-            f"{'; '.join(failures)}. The usual cause is a lambda or tol so small that rounding hides the gradient.",
+            f"{'; '.join(failures)}. Usually lambda or tol is so small that rounding hides the gradient.",
             ConvergenceWarning,
             stacklevel=_outside_level(),
         )

@@ -83,8 +83,8 @@ class Path(Result):
             return self[int(on_grid.argmax())]
         if self._refit is None:
             raise InputError(
-                f"lam={lam:g} is not on the grid, and a saved or pickled path holds no training data to solve it "
-                "from. Choose one of path.lambdas, or fit again."
+                f"lam={lam:g} is not on the grid, and a saved or pickled path holds no training data "
+                "to solve it from. Choose one of path.lambdas, or fit again."
             )
         above = max(int(np.count_nonzero(self.lambdas > lam)) - 1, 0)
         return Model(self._setting, self._refit(lam, self._solution[above : above + 1]))

@@ -32,7 +32,7 @@ def solve(
     lambdas = grid.lambdas
     if lambdas is None:
         lambdas = walker.automatic_grid(
-            grid, wide=np.count_nonzero(problem.weights) < problem.matrix.shape[1]
+            grid, wide=int(np.count_nonzero(problem.weights)) < problem.matrix.shape[1]
         )
     if start and not compressed:
         walker.resume(start)

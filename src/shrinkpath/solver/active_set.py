@@ -84,7 +84,7 @@ class ActiveSet(NamedTuple):
                 continue
             breach = terms.breach(j, lam, point.coef[j], point.guess_score[j])
             if breach > bar * point.allowance[j]:
-                breach, at = np.float32(breach / point.allowance[j]), count  # rounded, so that copies tie
+                breach, at = float(np.float32(breach / point.allowance[j])), count  # so that copies tie
                 while at and (urgency[at - 1], -queue[at - 1]) < (breach, -j):
                     queue[at], urgency[at], at = queue[at - 1], urgency[at - 1], at - 1
                 queue[at], urgency[at], count = j, breach, min(count + 1, most)
@@ -166,10 +166,21 @@ class ActiveSet(NamedTuple):
 
 def empty_active_set(room: int, n: int, exact: bool) -> ActiveSet:
     """With room for so many active columns. `cover` readies it for a working set."""
-    factor = Factor(aligned_rows(room, room), np.zeros(1, np.int64), np.empty(room))
-    by_active = np.empty(room, np.int64), *np.empty((3, room)), aligned_rows(CROSS_ROWS, room)
-    by_working = np.empty(0, bool), np.empty(0, np.int64), np.empty(0)
-    return ActiveSet(factor, no_secants(0, n), exact, np.empty(n), np.zeros(3), *by_active, *by_working)
+    return ActiveSet(
+        factor=Factor(aligned_rows(room, room), np.zeros(1, np.int64), np.empty(room)),
+        secants=no_secants(0, n),
+        exact=exact,
+        curvature=np.empty(n),
+        tally=np.zeros(3),
+        active=np.empty(room, np.int64),
+        pull=np.empty(room),
+        low=np.empty(room),
+        high=np.empty(room),
+        sides=aligned_rows(CROSS_ROWS, room),
+        inside=np.empty(0, bool),
+        queue=np.empty(0, np.int64),
+        urgency=np.empty(0),
+    )
 
 
 def enlarge(old: ActiveSet, room: int) -> ActiveSet:

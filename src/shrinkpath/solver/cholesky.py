@@ -84,7 +84,7 @@ class Factor(NamedTuple):
         self.size[0] = k + 1
 
     def delete(self, q: int, z: Floats) -> None:
-        """Removes column q, then rotates its row into the rows below. `z`, a result of `forward`, stays one."""
+        """Removes column q, rotating its row into those below. `z`, a result of `forward`, stays one."""
         upper, k, spare = self.upper, self.size[0] - 1, self.spare
         for i in range(q + 1):
             row = upper[i]

@@ -48,7 +48,7 @@ def route(lambdas: Floats, origin: float) -> tuple[Floats, Flags]:
     """The lambdas, with hidden ones wherever the way down from `origin` is steep, and which are shown."""
     above = np.minimum(np.append(origin, lambdas[:-1]), origin)
     pieces, done = [], 0
-    for t in np.flatnonzero(lambdas < HIDDEN_RATIO * above):
+    for t in np.flatnonzero(lambdas < HIDDEN_RATIO * above).tolist():
         high, low = above[t], max(lambdas[t], HIDDEN_FLOOR * origin)
         if low < high:
             strides = math.ceil(math.log(low / high, HIDDEN_RATIO))

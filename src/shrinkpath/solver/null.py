@@ -59,7 +59,7 @@ def fit_null(objective: Objective, working: WorkingSet, stepper: Stepper) -> Nul
             drift = abs(working.point.coef - coef)[1:]
             culprits = map(objective.problem.matrix.label, working.columns[drift >= drift.max() / 10][:8])
             raise InputError(
-                f"Unpenalized {', '.join(culprits)} separates y, predicting some rows perfectly, so no finite "
-                "coefficient is best. Give it a positive penalty_factor or bounds, or drop it."
+                f"Unpenalized {', '.join(culprits)} separates y, predicting some rows perfectly, so no "
+                "finite coefficient is best. Give it a positive penalty_factor or bounds, or drop it."
             )
     return null

@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 
 from shrinkpath.arrays import Floats, Ints
-from shrinkpath.designs.base import LANES
 from shrinkpath.problem import Problem
 from shrinkpath.solver.grid import Grid, route
 from shrinkpath.solver.null import fit_null
@@ -19,6 +18,7 @@ from shrinkpath.solver.stepper import Stepper
 from shrinkpath.solver.working_set import WorkingSet
 from shrinkpath.threads import Threads
 
+UNSCREENED_BATCH = 4
 SAFETY = 0.9  # the share of the tolerance that the solver aims for
 
 
@@ -95,9 +95,9 @@ class Walker:
         floors = np.where(goals > 0, null.noise, null.precision)
         done = 0
         while done < len(stops):
-            count, wanted = LANES, self._objective.penalized
+            count, wanted = UNSCREENED_BATCH, self._objective.penalized
             if selects:
-                count, wanted = self._screen.plan(stops[done:], np.count_nonzero(working.point.coef))
+                count, wanted = self._screen.plan(stops[done:], int(np.count_nonzero(working.point.coef)))
             working.require(wanted)
             batch = slice(done, done + count)
             trail = self._stepper.solve(stops[batch], goals[batch], floors[batch])
@@ -147,7 +147,7 @@ class Walker:
         return float((scores * objective.unit[columns]).max()) if real else np.inf
 
     def _ridge_range(self) -> tuple[float, float]:
-        """Lambdas at which a penalty without a threshold leaves next to nothing, and takes next to nothing."""
+        """The lambdas at which a penalty without a threshold leaves a nearly null and a nearly free fit."""
         objective, point = self._objective, self._working.point
         columns = np.flatnonzero(objective.penalized)
         softness = objective.unit[columns] ** 2 / self._problem.factor[columns]

@@ -33,9 +33,9 @@ class Point(NamedTuple):
     guess_coef: Floats  # the forecast for this lambda, until a step has been taken
     guess_score: Floats
     allowance: Floats  # the largest breach that is good enough
+    amounts: Floats
     unit: Floats
     strictness: Floats
-    amounts: Floats
     support: Ints
     order: Ints  # the watched columns come first
     # One entry for each row.

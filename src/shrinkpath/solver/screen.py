@@ -3,13 +3,12 @@
 import numpy as np
 
 from shrinkpath.arrays import Flags, Floats
-from shrinkpath.designs.base import LANES
 from shrinkpath.jit import kernel
 from shrinkpath.solver.objective import Objective
 
 MARGIN = 0.4  # how much faster than its trend a column's level may rise, per unit that lambda falls
-LONGEST_BATCH = 32
-SMALL = 2**16  # so many entries of a block cost less to carry along than a further batch costs to steer
+LONGEST_BATCH = 64
+STEERING = 750_000  # entries of a block that can be read while Python steers one batch
 
 
 class Screen:
@@ -22,14 +21,14 @@ class Screen:
         """Takes the null model's residual. Returns the highest level, and the score of the column at it."""
         residuals = residual[None]
         scores, blur = self._design.scan(residuals)
-        leader = self._levels(scores[0]).argmax(keepdims=True)
+        leader = self._levels(scores[0]).argmax(axis=0, keepdims=True)
         scores[0, leader], blur[leader] = self._design.scores(leader, residuals)[0], 0
         rivals = self._doubtful(self._levels(scores[0])[leader], scores, blur, residuals).nonzero()[0]
         scores[:, rivals] = self._design.scores(rivals, residuals)
         levels = self._levels(scores[0])
         top = float(levels.max())
         self._lam, self._level, self._arrival = top, levels, levels.copy()
-        forecast(np.inf, top or 1.0, MARGIN, levels, self._arrival)
+        forecast(np.inf, top or 1.0, levels, self._arrival)
         return top, abs(float(scores[0, levels.argmax()]))
 
     def resume(self, lam: float, residual: Floats) -> None:
@@ -38,13 +37,17 @@ class Screen:
 
     def plan(self, lambdas: Floats, active: int) -> tuple[int, Flags]:
         """How many of the next lambdas to solve before checking them, and the columns that they may need."""
-        design, arrival = self._design, self._arrival
-        count = min(len(lambdas), LONGEST_BATCH, max(2**18 // design.p // LANES, 1) * LANES)
-        affordable = active + max(SMALL / design.n, design.scan_cost() / 8)
-        while count > LANES and np.count_nonzero(arrival >= lambdas[count - 1]) > affordable:
-            count = -(-count // (2 * LANES)) * LANES
-        # Fewer than LANES leave part of a scan unused, so it takes a larger excess to go below that.
-        while 1 < count <= LANES and np.count_nonzero(arrival >= lambdas[count - 1]) > 2 * affordable:
+        design, arrival, lanes = self._design, self._arrival, self._design.lanes
+        count = min(len(lambdas), LONGEST_BATCH, max(2**18 // design.p // lanes, 1) * lanes)
+
+        def excess() -> float:
+            """The cost of carrying the idle columns of `count` lambdas, over that of a further batch."""
+            idle = np.count_nonzero(arrival >= lambdas[count - 1]) - active
+            return idle / (STEERING / (design.n * count) + design.scan_cost() / 8)
+
+        while count > lanes and excess() > 1:
+            count = -(-count // (2 * lanes)) * lanes
+        while 1 < count <= lanes and excess() > 3:  # this leaves part of each scan unused
             count //= 2
         return count, (arrival >= lambdas[count - 1]) & self._objective.penalized
 
@@ -69,7 +72,7 @@ class Screen:
     def _observe(self, lam: float, scores: Floats) -> None:
         if lam < self._lam:
             self._arrival, self._level = self._level, self._levels(scores)
-            forecast(self._lam, lam, MARGIN, self._level, self._arrival)
+            forecast(self._lam, lam, self._level, self._arrival)
             self._lam = lam
 
     def _levels(self, scores: Floats) -> Floats:
@@ -84,9 +87,9 @@ class Screen:
 
 
 @kernel
-def forecast(earlier_lam: float, lam: float, margin: float, level: Floats, earlier: Floats) -> None:
-    """Replaces each earlier level by the lambda that the level will meet, if it outruns its trend by a margin."""
+def forecast(earlier_lam: float, lam: float, level: Floats, earlier: Floats) -> None:
+    """Replaces each earlier level by the column's arrival, the lambda at which it may well enter."""
     per_step, per_lam = 1 / (earlier_lam - lam), 1 / lam if lam > 0 else 0.0
     for j in range(len(level)):
-        pace = 1 + (level[j] - earlier[j]) * per_step + margin * level[j] * per_lam
+        pace = 1 + (level[j] - earlier[j]) * per_step + MARGIN * level[j] * per_lam
         earlier[j] = max(lam - (lam - level[j]) / max(pace, 0.5), 0.0)

@@ -31,8 +31,11 @@ class Secants(NamedTuple):
     def row(self, age: int) -> int:
         return (self.ring[NEWEST] - age + DEPTH + 1) % (DEPTH + 1)
 
+    def open_row(self) -> int:
+        return (self.ring[NEWEST] + 1) % (DEPTH + 1)
+
     def begin(self, point: Point, active: Ints) -> None:
-        h = self.row(np.int64(-1))
+        h = self.open_row()
         for j in active:
             self.moves[h, j], self.changes[h, j] = point.coef[j], point.score[j]
         for i in range(len(point.residual)):
@@ -42,7 +45,7 @@ class Secants(NamedTuple):
     def finish(self, point: Point, active: Ints) -> None:
         if not self.ring[OPEN]:
             return
-        h, largest = self.row(np.int64(-1)), 0.0
+        h, largest = self.open_row(), 0.0
         for j in active:
             self.moves[h, j] = point.coef[j] - self.moves[h, j]
             self.changes[h, j] -= point.score[j]
@@ -62,7 +65,7 @@ class Secants(NamedTuple):
 
     def dismiss(self, column: int, coef: float) -> None:
         """A pair that moved a departing column says nothing about the others alone."""
-        if self.moves[self.row(np.int64(-1)), column] != coef:
+        if self.moves[self.open_row(), column] != coef:
             self.ring[OPEN] = 0
         for age in range(self.ring[COUNT] - 1, -1, -1):
             if self.moves[self.row(age), column] != 0:
@@ -94,4 +97,5 @@ class Secants(NamedTuple):
 
 def no_secants(columns: int, n: int) -> Secants:
     moves, changes = np.zeros((2, DEPTH + 1, columns))
-    return Secants(moves, changes, np.empty((DEPTH + 1, n)), *np.empty((2, DEPTH)), np.zeros(3, np.int64))
+    weights, bends = np.empty((2, DEPTH))
+    return Secants(moves, changes, np.empty((DEPTH + 1, n)), weights, bends, np.zeros(3, np.int64))

@@ -16,7 +16,6 @@ from shrinkpath.solver.working_set import WorkingSet
 
 LARGEST_FACTOR = 6000  # 290 MB
 FIRST_ROOM = 192
-DUAL_FROM, DUAL_LEAST = 1.5, 400
 
 
 class Stepper:
@@ -49,7 +48,11 @@ class Stepper:
         model, coef = self._model, self._working.point.coef
         active = int(np.count_nonzero(coef)) if self._objective.penalty.threshold else len(coef)
         self._dual_fits &= not isinstance(model, DualNewton)
-        if self._dual_fits and lam > 0 and active > max(DUAL_FROM * self._n, DUAL_LEAST):
+        # Measured break-even points. The dual's steps are cheaper when no column enters or leaves.
+        most_primal = (
+            min(max(4 * self._n, 1000), LARGEST_FACTOR - 1) if self._objective.penalty.threshold else self._n
+        )
+        if self._dual_fits and lam > 0 and active > most_primal:
             return DualNewton(self._n)
         held = len(model.active) if isinstance(model, ActiveSet) else 0
         room = min(max(active, held) * 3 // 2 + CROSS_ROWS, len(coef) + FIRST_ROOM, LARGEST_FACTOR)

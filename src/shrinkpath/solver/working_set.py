@@ -63,8 +63,7 @@ class WorkingSet:
         objective, size = self._objective, len(self.columns) + 1
         self.block = objective.design.block(self.columns)
         self.terms, unit, strictness = objective.over(self.columns)
-        *state, amounts = self._sheet
         lists = np.empty(size, np.int64), np.arange(size)
-        self.point = Point(
-            *state, unit, strictness, amounts, *lists, *self._by_row, objective.problem.intercept
+        self.point = Point._make(
+            [*self._sheet, unit, strictness, *lists, *self._by_row, objective.problem.intercept]
         )
