@@ -1,18 +1,17 @@
 """`fit`: from the caller's arguments to a `Path`."""
 
-from dataclasses import dataclass, replace
+import inspect
+from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
 from shrinkpath import checks
-from shrinkpath.errors import InputError
 from shrinkpath.families import Family
 from shrinkpath.penalties import Lasso, Penalty
 from shrinkpath.problem import Problem, pose
 from shrinkpath.progress import Progress
 from shrinkpath.results import Path
 from shrinkpath.results.convergence import warn_unconverged
+from shrinkpath.results.resolver import Resolver
 from shrinkpath.results.setting import Setting
 from shrinkpath.solver import Grid, Solution, solve
 from shrinkpath.threads import thread_pool
@@ -98,20 +97,12 @@ def prepare(
     )
 
 
+def prepare_like_fit(X: Any, y: Any, family: str | Family, penalty: Penalty, **options: Any) -> Task:
+    """Checks arguments as `fit` would, with its defaults for those that are left out."""
+    arguments = inspect.signature(fit).bind(X, y, family, penalty, **options)
+    arguments.apply_defaults()
+    return prepare(**arguments.arguments)
+
+
 def as_path(problem: Problem, solution: Solution, stop_reason: str | None, threads: int | None) -> Path:
-    """A path that can solve further lambdas. It refers to X, and lets go of all that was derived from X."""
-    problem, fingerprint = (
-        replace(problem, matrix=problem.matrix.bare(), shared={}),
-        problem.shared["fingerprint"],
-    )
-
-    def refit(lam: float, start: Solution) -> Solution:
-        again = replace(problem, matrix=problem.matrix.bare(), shared={})
-        with thread_pool(threads) as pool:
-            solution, _ = solve(again, Grid(np.array([lam])), pool, lambda _: None, start)
-        if again.shared["fingerprint"] != fingerprint:
-            raise InputError("X has changed since this path was fitted. Fit again.")
-        warn_unconverged({"The fit": solution}, problem.tol)
-        return solution
-
-    return Path(Setting.of(problem), solution, stop_reason, refit)
+    return Path(Setting.of(problem), solution, stop_reason, refit=Resolver(problem, threads))

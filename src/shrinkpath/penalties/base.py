@@ -4,6 +4,8 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import ClassVar, Protocol
 
+import numpy as np
+
 from shrinkpath.arrays import Flags, Floats
 
 
@@ -48,6 +50,17 @@ class Penalty(ABC):
     """A penalty as the caller names it. Its fields are what a saved model keeps of it."""
 
     name: ClassVar[str]
+    has_budget: ClassVar[bool] = True  # whether the penalty term is lambda times something
+
+    @property
+    def convex(self) -> bool:
+        return True
+
+    def sizes(self, values: Floats, factor: Floats, unit: Floats) -> Floats:
+        """The penalty at lambda 1 of each row of `values`."""
+        free = np.full(len(unit), np.inf)
+        terms = self.terms(factor, unit, -free, free)
+        return np.array([terms.value(row) for row in np.ascontiguousarray(values)])
 
     @property
     @abstractmethod

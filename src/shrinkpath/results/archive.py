@@ -27,7 +27,8 @@ class Content(NamedTuple):
     kind: str
     setting: Setting
     solution: Solution
-    stop_reason: str | None
+    stop_reason: str | None = None
+    steps: list[tuple[int, int]] | None = None
 
 
 def write(file: Destination, content: Content) -> None:
@@ -42,6 +43,7 @@ def write(file: Destination, content: Content) -> None:
         "names": setting.names,
         "positive": setting.classes.positive if setting.classes else None,
         "stop_reason": content.stop_reason,
+        "steps": content.steps,
     }
     entries: dict[str, Any] = vars(content.solution) | (
         {"classes": setting.classes.labels} if setting.classes else {}
@@ -86,9 +88,10 @@ def _decode(entries: Any) -> Content:
         **{name: header[name] for name in PLAIN},
     )
     solution = Solution(**{field.name: entries[field.name] for field in fields(Solution)})
+    steps = header["steps"] and [(int(column), int(sign)) for column, sign in header["steps"]]
     if not _consistent(header["kind"], setting, solution):
         raise ValueError("its entries do not fit together")
-    return Content(header["kind"], setting, solution, header["stop_reason"])
+    return Content(header["kind"], setting, solution, header["stop_reason"], steps)
 
 
 def _consistent(kind: str, setting: Setting, solution: Solution) -> bool:

@@ -86,7 +86,7 @@ class Model(Result):
 
     def save(self, file: archive.Destination) -> None:
         """Writes a file that `load` opens. A named file is replaced whole or not at all."""
-        archive.write(file, archive.Content("model", self._setting, self._solution, None))
+        archive.write(file, archive.Content("model", self._setting, self._solution))
 
     def _effects(self) -> dict[str, Any]:
         solution = self._solution

@@ -2,8 +2,8 @@
 
 import operator
 import os
-from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
 
@@ -22,17 +22,33 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 SHOWN = 8
-Refit = Callable[[float, Solution], Solution]
+
+
+class Refit(Protocol):
+    """Solves what is not on a path, given the solutions that are."""
+
+    def at(self, lam: float, known: Solution) -> Solution: ...
+
+    def within(self, budget: float, known: Solution) -> Solution: ...
 
 
 class Path(Result):
-    """A `Model` for each lambda, from the largest down."""
+    """A `Model` for each lambda, from the largest down.
+
+    `steps` lists the (column, +1 or -1) that enter and leave, for methods that go a column at a time.
+    """
 
     def __init__(
-        self, setting: Setting, solution: Solution, stop_reason: str | None, refit: Refit | None = None
+        self,
+        setting: Setting,
+        solution: Solution,
+        stop_reason: str | None = None,
+        steps: Sequence[tuple[int, int]] | None = None,
+        refit: Refit | None = None,
     ) -> None:
         super().__init__(setting, solution)
         self.stop_reason, self._refit = stop_reason, refit
+        self.steps = None if steps is None else [(int(column), int(sign)) for column, sign in steps]
 
     @property
     def lambdas(self) -> Floats:
@@ -76,18 +92,30 @@ class Path(Result):
     def __iter__(self) -> Iterator[Model]:
         return (self[k] for k in range(len(self)))
 
-    def at(self, lam: float) -> Model:
-        """The model at any lambda. Off the grid it is solved, from the X that the path still refers to."""
+    def at(self, lam: float | None = None, *, budget: float | None = None) -> Model:
+        """The model at any lambda, or the best one whose penalty is at most `budget`.
+
+        What is not on the grid is solved, from the X that the path still refers to.
+        """
+        if (lam is None) == (budget is None):
+            raise InputError("Give path.at either lam or budget.")
+        if budget is not None:
+            budget = checks.between(budget, "budget", 0, np.inf)
+            return Model(self._setting, self._solver("A budget").within(budget, self._solution))
         lam = checks.between(lam, "lam", 0, checks.LARGEST)
         if (on_grid := self.lambdas == lam).any():
-            return self[int(on_grid.argmax())]
+            return self[int(np.flatnonzero(on_grid)[-1])]
+        return Model(
+            self._setting, self._solver(f"lam={lam:g} is off the grid, so it").at(lam, self._solution)
+        )
+
+    def _solver(self, subject: str) -> Refit:
         if self._refit is None:
             raise InputError(
-                f"lam={lam:g} is not on the grid, and a saved or pickled path holds no training data "
-                "to solve it from. Choose one of path.lambdas, or fit again."
+                f"{subject} needs the training data, which a saved or pickled path does not hold. "
+                "Choose one of path.lambdas, or fit again."
             )
-        above = max(int(np.count_nonzero(self.lambdas > lam)) - 1, 0)
-        return Model(self._setting, self._refit(lam, self._solution[above : above + 1]))
+        return self._refit
 
     def predict(self, X: Any, kind: str = "response", offset: Any = None) -> Array:
         """As `Model.predict`, with a column per lambda."""
@@ -99,8 +127,8 @@ class Path(Result):
 
         return polars.DataFrame({**self._summary(), "converged": self.converged, "intercept": self.intercept})
 
-    def plot(self, ax: "Axes | None" = None) -> "Axes":
-        """Each standardized coefficient against lambda, with the largest named."""
+    def plot(self, ax: "Axes | None" = None, against: str = "lambda") -> "Axes":
+        """Each standardized coefficient against "lambda", their L1 "norm" or the "deviance" explained."""
         from shrinkpath.plots import plot_path
 
         solution = self._solution
@@ -109,10 +137,12 @@ class Path(Result):
 
     def save(self, file: archive.Destination) -> None:
         """Writes a file that `load` opens. A named file is replaced whole or not at all."""
-        archive.write(file, archive.Content("path", self._setting, self._solution, self.stop_reason))
+        archive.write(
+            file, archive.Content("path", self._setting, self._solution, self.stop_reason, self.steps)
+        )
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Path, (self._setting, self._solution, self.stop_reason)
+        return Path, (self._setting, self._solution, self.stop_reason, self.steps)
 
     def _summary(self) -> dict[str, Array]:
         return {
@@ -133,5 +163,5 @@ class Path(Result):
 
 def load(file: str | os.PathLike[str]) -> Path | Model:
     """Opens what `Path.save` or `Model.save` wrote. Nothing in the file is executed."""
-    kind, setting, solution, stop_reason = archive.read(file)
-    return Path(setting, solution, stop_reason) if kind == "path" else Model(setting, solution)
+    kind, setting, solution, stop_reason, steps = archive.read(file)
+    return Path(setting, solution, stop_reason, steps) if kind == "path" else Model(setting, solution)

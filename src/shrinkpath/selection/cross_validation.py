@@ -1,6 +1,5 @@
 """`cross_validate`: every fold is solved on the full fit's grid, as a view of the same X."""
 
-import inspect
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
@@ -10,7 +9,7 @@ import numpy as np
 from shrinkpath.arrays import Floats
 from shrinkpath.errors import InputError
 from shrinkpath.families import Family
-from shrinkpath.fitting import as_path, fit, prepare
+from shrinkpath.fitting import as_path, prepare_like_fit
 from shrinkpath.measures import Measure, as_measure
 from shrinkpath.penalties import Lasso, Penalty
 from shrinkpath.problem import Problem, as_penalty
@@ -48,9 +47,7 @@ def cross_validate(
     penalties = [as_penalty(each) for each in (penalty if isinstance(penalty, list | tuple) else [penalty])]
     if not penalties:
         raise InputError("penalty is an empty list. Give at least one penalty.")
-    arguments = inspect.signature(fit).bind(X, y, family, penalties[0], **fit_options)
-    arguments.apply_defaults()
-    task = prepare(**arguments.arguments)
+    task = prepare_like_fit(X, y, family, penalties[0], **fit_options)
     scorer = as_measure(measure, task.problem.family, task.problem.classes)
     splits = make_splits(task.problem, folds, fold_groups, seed)
     _require_fittable(task.problem, splits, scorer)

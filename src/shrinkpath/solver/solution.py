@@ -22,6 +22,9 @@ class Solution:
     def __len__(self) -> int:
         return len(self.lambdas)
 
+    def standardized(self) -> Floats:
+        return self.values * self.scale
+
     def __getitem__(self, rows: slice | Ints) -> "Solution":
         chosen = {name: getattr(self, name)[rows] for name in BY_LAMBDA}
         values = self.values[rows]
