@@ -7,6 +7,7 @@ import numpy as np
 from shrinkpath import checks
 from shrinkpath.arrays import Array, Floats, Ints
 from shrinkpath.display import table
+from shrinkpath.errors import InputError
 from shrinkpath.measures import as_measure
 from shrinkpath.results import archive
 from shrinkpath.results.base import Result
@@ -77,10 +78,15 @@ class Model(Result):
 
         return polars.DataFrame(self._effects(), schema_overrides={"feature": polars.String})
 
-    def plot(self, ax: "Axes | None" = None) -> "Axes":
-        """The largest standardized coefficients."""
-        from shrinkpath.plots import plot_effects
+    def plot(self, ax: "Axes | None" = None, truth: Any = None) -> "Axes":
+        """The largest standardized coefficients, or every coefficient beside its value in `truth`."""
+        from shrinkpath.plots import plot_effects, plot_recovery
 
+        if truth is not None:
+            truth, coef = checks.as_array(truth, "truth"), self.coef
+            if truth.shape != coef.shape:
+                raise InputError(f"truth has shape {truth.shape}. It needs that of coef, {coef.shape}.")
+            return plot_recovery(checks.numbers(truth, "truth", "column"), coef, ax)
         effects = self._effects()
         return plot_effects(effects["feature"], effects["standardized"], ax)
 

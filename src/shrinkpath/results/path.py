@@ -131,9 +131,15 @@ class Path(Result):
         """Each standardized coefficient against "lambda", their L1 "norm" or the "deviance" explained."""
         from shrinkpath.plots import plot_path
 
-        solution = self._solution
-        names = [self.feature_names[j] for j in solution.support]
-        return plot_path(self.lambdas, solution.values * solution.scale, names, self.n_selected, ax)
+        values = self._solution.standardized()
+        scales = {
+            "lambda": ("lambda", self.lambdas),
+            "norm": ("L1 norm", abs(values).sum(axis=1)),
+            "deviance": ("deviance explained", self.deviance_ratio),
+        }
+        label, x = scales[checks.choice(against, "against", scales)]
+        names = [self.feature_names[j] for j in self._solution.support]
+        return plot_path(label, x, values, names, self.n_selected, self.steps is not None, ax)
 
     def save(self, file: archive.Destination) -> None:
         """Writes a file that `load` opens. A named file is replaced whole or not at all."""
