@@ -142,11 +142,11 @@ class DenseDesign(Design):
 
     def block(self, columns: Ints) -> DenseBlock:
         """Copies only the columns whose place has changed."""
-        used, needed = len(self._held), len(columns)
+        used, needed = min(len(self._held), len(columns)), len(columns)
         if needed >= len(self._values):
             larger = aligned_rows(1 + min(self.p, max(needed, used + used // 2, 2**17 // self.n)), self.n)
             larger[: used + 1], self._values = self._values[: used + 1], larger
-        new = np.concatenate([(columns[:used] != self._held).nonzero()[0], np.arange(used, needed)])
+        new = np.concatenate([(columns[:used] != self._held[:used]).nonzero()[0], np.arange(used, needed)])
         self.threads.cover(
             lambda part: self._gather(columns[new[part]], self._values, new[part] + 1),
             len(new),
