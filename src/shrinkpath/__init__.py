@@ -4,9 +4,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from shrinkpath.classical.stepwise import stepwise
     from shrinkpath.errors import ConvergenceWarning, InputError
     from shrinkpath.fitting import fit
-    from shrinkpath.penalties import ElasticNet, Lasso, Ridge
+    from shrinkpath.penalties import ElasticNet, Lasso, Ridge, Stepwise
     from shrinkpath.results import Model, Path, load
     from shrinkpath.selection import CrossValidation, cross_validate
     from shrinkpath.simulation import simulate
@@ -20,13 +21,15 @@ __all__ = [
     "Model",
     "Path",
     "Ridge",
+    "Stepwise",
     "cross_validate",
     "fit",
     "load",
     "simulate",
+    "stepwise",
 ]
 
-_HOMES = ("errors", "penalties", "simulation", "results", "fitting", "selection")
+_HOMES = ("errors", "penalties", "simulation", "results", "fitting", "selection", "classical.stepwise")
 
 
 def __getattr__(name: str) -> Any:
@@ -34,7 +37,7 @@ def __getattr__(name: str) -> Any:
     if name == "__version__":
         return import_module("importlib.metadata").version(__name__)
     for home in _HOMES if name in __all__ else ():
-        if hasattr(module := import_module(f"{__name__}.{home}"), name):
+        if callable(getattr(module := import_module(f"{__name__}.{home}"), name, None)):  # not a submodule
             return globals().setdefault(name, getattr(module, name))
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 

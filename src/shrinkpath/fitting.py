@@ -1,27 +1,29 @@
 """`fit`: from the caller's arguments to a `Path`."""
 
 import inspect
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from shrinkpath import checks
+from shrinkpath import checks, solver
+from shrinkpath.exact import stepwise
 from shrinkpath.families import Family
-from shrinkpath.penalties import Lasso, Penalty
+from shrinkpath.penalties import Lasso, Penalty, Stepwise
 from shrinkpath.problem import Problem, pose
 from shrinkpath.progress import Progress
 from shrinkpath.results import Path
 from shrinkpath.results.convergence import warn_unconverged
 from shrinkpath.results.resolver import Resolver
 from shrinkpath.results.setting import Setting
-from shrinkpath.solver import Grid, Solution, solve
-from shrinkpath.threads import thread_pool
+from shrinkpath.solver import Grid, Solution
+from shrinkpath.threads import Threads, thread_pool
 
 
 def fit(
     X: Any,
     y: Any,
     family: str | Family = "gaussian",
-    penalty: Penalty = Lasso(),
+    penalty: Penalty | Stepwise = Lasso(),
     *,
     lambdas: Any = None,
     n_lambdas: int = 100,
@@ -97,12 +99,24 @@ def prepare(
     )
 
 
-def prepare_like_fit(X: Any, y: Any, family: str | Family, penalty: Penalty, **options: Any) -> Task:
+def prepare_like_fit(
+    X: Any, y: Any, family: str | Family, penalty: Penalty | Stepwise, **options: Any
+) -> Task:
     """Checks arguments as `fit` would, with its defaults for those that are left out."""
     arguments = inspect.signature(fit).bind(X, y, family, penalty, **options)
     arguments.apply_defaults()
     return prepare(**arguments.arguments)
 
 
+def solve(
+    problem: Problem, grid: Grid, threads: Threads, advance: Callable[[int], None]
+) -> tuple[Solution, str | None]:
+    method = stepwise.solve if isinstance(problem.penalty, Stepwise) else solver.solve
+    return method(problem, grid, threads, advance)
+
+
 def as_path(problem: Problem, solution: Solution, stop_reason: str | None, threads: int | None) -> Path:
+    if isinstance(problem.penalty, Stepwise):
+        steps = stepwise.Steps(problem)
+        return Path(Setting.of(problem), solution, stop_reason, steps.entries(solution), steps)
     return Path(Setting.of(problem), solution, stop_reason, refit=Resolver(problem, threads))

@@ -1,7 +1,7 @@
 """Everything that defines a fit, checked once."""
 
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from shrinkpath.designs.base import Matrix
 from shrinkpath.errors import InputError
 from shrinkpath.families import Classes, Family, as_family
 from shrinkpath.inputs import as_matrix, per_column
-from shrinkpath.penalties import Penalty
+from shrinkpath.penalties import Penalty, Stepwise
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,11 +82,12 @@ def pose(
 
 
 def as_penalty(penalty: Any) -> Penalty:
-    if not isinstance(penalty, Penalty):
+    """`Stepwise` travels in a penalty's place, and `fitting.solve` keeps it from the solver."""
+    if not isinstance(penalty, Penalty | Stepwise):
         raise InputError(
             f"penalty is {penalty!r}. Pass one like sh.Lasso(), sh.Ridge() or sh.ElasticNet(0.5)."
         )
-    return penalty
+    return cast(Penalty, penalty)
 
 
 def _bounds(bounds: Any, matrix: Matrix) -> tuple[Floats, Floats]:

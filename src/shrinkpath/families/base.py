@@ -37,6 +37,7 @@ class Family(ABC):
 
     name: ClassVar[str]
     quadratic: ClassVar[bool] = False
+    self_concordance: ClassVar[float] = np.inf  # bounds the slope of a row's log curvature in its eta
     outcomes: ClassVar[int] = 1  # the errors of a row are summed over its classes
 
     @staticmethod

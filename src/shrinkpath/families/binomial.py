@@ -17,6 +17,7 @@ CLIP = math.log(1e5 - 1)  # the logit of 1 - 1e-5
 
 class Binomial(Family):
     name = "binomial"
+    self_concordance = 1.0
     outcomes = 2
 
     @staticmethod

@@ -10,6 +10,7 @@ from shrinkpath.jit import pointer_kernel
 class Gaussian(Family):
     name = "gaussian"
     quadratic = True
+    self_concordance = 0.0
 
     @staticmethod
     @pointer_kernel

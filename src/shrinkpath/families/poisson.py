@@ -13,6 +13,7 @@ from shrinkpath.jit import pointer_kernel
 
 class Poisson(Family):
     name = "poisson"
+    self_concordance = 1.0
 
     @staticmethod
     @pointer_kernel

@@ -2,7 +2,8 @@
 
 from shrinkpath.penalties.base import Penalty
 from shrinkpath.penalties.elastic_net import ElasticNet, Lasso, Ridge
+from shrinkpath.penalties.stepwise import Stepwise
 
-__all__ = ["PENALTIES", "ElasticNet", "Lasso", "Penalty", "Ridge"]
+__all__ = ["PENALTIES", "ElasticNet", "Lasso", "Penalty", "Ridge", "Stepwise"]
 
-PENALTIES: dict[str, type[Penalty]] = {kind.name: kind for kind in (Lasso, Ridge, ElasticNet)}
+PENALTIES: dict[str, type] = {kind.name: kind for kind in (Lasso, Ridge, ElasticNet, Stepwise)}

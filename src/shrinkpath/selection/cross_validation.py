@@ -9,16 +9,16 @@ import numpy as np
 from shrinkpath.arrays import Floats
 from shrinkpath.errors import InputError
 from shrinkpath.families import Family
-from shrinkpath.fitting import as_path, prepare_like_fit
+from shrinkpath.fitting import as_path, prepare_like_fit, solve
 from shrinkpath.measures import Measure, as_measure
-from shrinkpath.penalties import Lasso, Penalty
+from shrinkpath.penalties import Lasso, Penalty, Stepwise
 from shrinkpath.problem import Problem, as_penalty
 from shrinkpath.progress import Progress
 from shrinkpath.results.base import link
 from shrinkpath.results.convergence import warn_unconverged
 from shrinkpath.selection.curve import CrossValidation, Curve
 from shrinkpath.selection.folds import Split, make_splits
-from shrinkpath.solver import Grid, Solution, solve
+from shrinkpath.solver import Grid, Solution
 from shrinkpath.threads import SERIAL, Threads, thread_pool
 
 
@@ -26,7 +26,7 @@ def cross_validate(
     X: Any,
     y: Any,
     family: str | Family = "gaussian",
-    penalty: Penalty | Sequence[Penalty] = Lasso(),
+    penalty: Penalty | Stepwise | Sequence[Penalty | Stepwise] = Lasso(),
     *,
     folds: Any = 10,
     fold_groups: Any = None,
