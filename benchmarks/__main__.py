@@ -5,25 +5,31 @@ import subprocess
 import sys
 from collections.abc import Iterable
 
-from . import environments, report
+from . import report
+from .comparisons import COMPARISONS
 from .measurements import MEASUREMENTS
 from .problems import PROBLEMS
 from .race import race
-from .solvers import SOLVERS, NoResultError
+from .solvers import ALL_SOLVERS, SOLVERS, NoResultError
 
 
 def parse() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
-    for flag, names in (("--problems", PROBLEMS), ("--measurements", MEASUREMENTS), ("--solvers", SOLVERS)):
+    measurements = [*MEASUREMENTS, *COMPARISONS]
+    for flag, names in (
+        ("--problems", PROBLEMS),
+        ("--measurements", measurements),
+        ("--solvers", ALL_SOLVERS),
+    ):
         parser.add_argument(flag, nargs="+", choices=list(names), metavar="NAME", help=", ".join(names))
     parser.add_argument("--rounds", type=int, default=5, help="keep the best of this many (default: 5)")
-    parser.add_argument("--cap", type=float, default=30, help="seconds a peer may take (default: 30)")
+    parser.add_argument("--cap", type=float, default=30, help="a peer's seconds on a problem (default: 30)")
     options = parser.parse_args()
     if options.rounds < 1 or options.cap <= 0:
         parser.error("--rounds and --cap must be positive")
     if not options.problems and not options.measurements:
-        options.problems, options.measurements = list(PROBLEMS), list(MEASUREMENTS)
-    options.solvers = options.solvers or list(SOLVERS)
+        options.problems, options.measurements = list(PROBLEMS), measurements
+    options.solvers = options.solvers or list(ALL_SOLVERS)
     return options
 
 
@@ -50,14 +56,16 @@ def bullets(lines: Iterable[str]) -> None:
 
 def main() -> None:
     options = parse()
-    for environment in sorted({SOLVERS[name].environment for name in options.solvers} - {None}):
-        environments.install(environment)
     if options.problems:
-        bullets(table(options.problems, options.solvers, options.rounds, options.cap))
+        solvers = [name for name in options.solvers if name in SOLVERS]
+        bullets(table(options.problems, solvers, options.rounds, options.cap))
     for name in options.measurements or []:
         print(name, file=sys.stderr)
         try:
-            bullets(MEASUREMENTS[name](options.solvers, options.rounds))
+            if name in COMPARISONS:
+                print(*COMPARISONS[name].lines(options.solvers, options.rounds), sep="\n", flush=True)
+            else:
+                bullets(MEASUREMENTS[name](options.solvers, options.rounds))
         except (NoResultError, subprocess.CalledProcessError):
             bullets([f"The {name} measurement failed"])
     bullets(report.setting(options.solvers))

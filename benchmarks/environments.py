@@ -10,6 +10,7 @@ PEERS = Path(__file__).resolve().parent / ".peers"
 PYTHON = "3.11"  # adelie needs NumPy 1, which has no wheels past Python 3.12.
 PINS = {
     "r": ["r-glmnet=5.0"],
+    "r-lars": ["r-base=4.4", "r-lars=1.3"],
     "adelie": ["adelie==1.1.52", "numpy==1.26.4", "scipy==1.17.1"],
     "sklearn": [
         "scikit-learn==1.9.1",
@@ -21,6 +22,7 @@ PINS = {
         "scipy==1.17.1",
     ],
 }
+R = ("r", "r-lars")
 THREAD_LIMITS = ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"]
 KERNEL_OVERRIDES = ["OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"]
 
@@ -35,7 +37,7 @@ def interpreter(name: str | None) -> str:
     """The Python or Rscript of an environment; None is the project's own."""
     if name is None:
         return sys.executable
-    return str(PEERS / name / "bin" / ("Rscript" if name == "r" else "python"))
+    return str(PEERS / name / "bin" / ("Rscript" if name in R else "python"))
 
 
 def install(name: str) -> None:
@@ -44,7 +46,7 @@ def install(name: str) -> None:
     if stamp.exists() and stamp.read_text().split() == pins:
         return
     print(f"Installing {', '.join(pins)}", file=sys.stderr)
-    commands = conda_commands(folder, pins) if name == "r" else uv_commands(folder, pins)
+    commands = conda_commands(folder, pins) if name in R else uv_commands(folder, pins)
     shutil.rmtree(folder, ignore_errors=True)
     for command in commands:
         if subprocess.run(command, stdout=sys.stderr).returncode:
@@ -56,8 +58,8 @@ def conda_commands(folder: Path, pins: list[str]) -> list[list[str]]:
     conda = shutil.which("micromamba") or shutil.which("mamba") or shutil.which("conda")
     if conda is None:
         sys.exit(
-            "glmnet comes from conda-forge, but none of micromamba, mamba and conda is on the PATH. "
-            "Install one of them, or leave glmnet out with --solvers."
+            "The R peers come from conda-forge, but none of micromamba, mamba and conda is on the PATH. "
+            "Install one of them, or leave glmnet and r-lars out with --solvers."
         )
     return [[conda, "create", "-qy", "-p", str(folder), "--override-channels", "-c", "conda-forge", *pins]]
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from . import environments, exchange
-from .problems import PROBLEMS
+from .problems import PROBLEMS, Problem
 from .race import race
 from .report import ratio, seconds
 from .solvers import OURS, SOLVERS, Solver, run
@@ -40,14 +40,19 @@ def cross_validation(solvers: list[str], rounds: int) -> Iterator[str]:
         yield f"Cross-validation, glmnet / shrinkpath: {ratio(entries['glmnet'], entries[OURS])}"
 
 
+def peak_memory(problem: Problem) -> np.ndarray:
+    """shrinkpath's peak bytes beyond X, and the most columns that it selects."""
+    with tempfile.TemporaryDirectory() as folder:
+        exchange.write(problem, Path(folder))
+        return run(Solver(None, "shrinkpath_memory"), Path(folder), None).output
+
+
 def memory(solvers: list[str], rounds: int) -> Iterator[str]:
     if OURS not in solvers:
         return
     for name in ("lasso-wide", "lasso-equi", "lasso-row-major"):
         problem = PROBLEMS[name]()
-        with tempfile.TemporaryDirectory() as folder:
-            exchange.write(problem, Path(folder))
-            peak, selected = run(Solver(None, "shrinkpath_memory"), Path(folder), None).output
+        peak, selected = peak_memory(problem)
         yield (
             f"{name}, peak memory beyond X: {peak / 1e6:.1f} MB, {peak / problem.X.size:.2f} bytes an entry, "
             f"with up to {selected:.0f} columns selected"

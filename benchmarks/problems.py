@@ -14,6 +14,7 @@ from scipy import sparse, special
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 EFFECTS = 30
 SIGNAL_TO_NOISE = 3.0
+MCP_GAMMA = 3.0
 
 Matrix = np.ndarray | sparse.csc_matrix
 
@@ -100,6 +101,16 @@ def real(
 
 def row_major(problem: Problem) -> Problem:
     return problem._replace(X=np.ascontiguousarray(problem.X))
+
+
+def as_ridge(lasso: Problem) -> Problem:
+    """On the grid that glmnet would choose itself: that of an elastic net with an l1_ratio of 0.001."""
+    return lasso._replace(l1_ratio=0.0, lambdas=1000 * lasso.lambdas)
+
+
+def to_the_end(problem: Problem) -> Problem:
+    """LARS reads only the last lambda, which is where it stops."""
+    return problem._replace(lambdas=np.append(problem.lambdas, 0))
 
 
 CORE: dict[str, Callable[[], Problem]] = {

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from . import exchange
+from . import environments, exchange
 from .problems import Problem
 from .solvers import NoResultError, Solver, run
 from .violation import worst_violation
@@ -22,13 +22,15 @@ class Entry:
     seconds: float = math.inf
     score: float = math.nan
     failure: str = ""
+    size: int = 0  # of the output
+    selected: int = 0  # by a path's last model
 
 
-def judge_path(problem: Problem, output: np.ndarray) -> float:
+def judge_path(problem: Problem, output: np.ndarray, gamma: float = math.inf) -> float:
     path = output.reshape(-1, problem.X.shape[1] + 1)
     if len(path) != len(problem.lambdas):
         raise NoResultError(f"stopped at {len(path)} lambdas")
-    return worst_violation(problem, path)
+    return worst_violation(problem, path, gamma)
 
 
 def race(
@@ -41,6 +43,8 @@ def race(
     """Each solver's best time, and `judge`'s score of its output. Only peers are capped."""
     entries = {name: Entry() for name, solver in solvers.items() if solver.accepts(problem)}
     peers = [name for name in entries if solvers[name].environment]
+    for name in peers:
+        environments.install(solvers[name].environment)
     with tempfile.TemporaryDirectory() as folder:
         exchange.write(problem, Path(folder))
         for _ in range(rounds):
@@ -51,7 +55,8 @@ def race(
                 try:
                     seconds, output = run(solvers[name], Path(folder), cap if name in peers else None)
                     if math.isinf(entry.seconds):
-                        entry.score = judge(problem, output)
+                        entry.score, entry.size = judge(problem, output), len(output)
+                        entry.selected = np.count_nonzero(output[-problem.X.shape[1] :])
                     entry.seconds = min(entry.seconds, seconds)
                 except NoResultError as error:
                     entry.failure = str(error)

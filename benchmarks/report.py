@@ -12,7 +12,7 @@ from pathlib import Path
 from . import environments
 from .problems import CORE, EXTRA, TALL, Problem
 from .race import Entry
-from .solvers import OURS, SOLVERS
+from .solvers import ALL_SOLVERS, OURS
 
 BLAS = """
 import numpy, threadpoolctl
@@ -80,5 +80,5 @@ def setting(solvers: list[str]) -> Iterator[str]:
     own = [f"{name} {metadata.version(name)}" for name in (OURS, "numpy", "scipy", "numba")]
     yield f"Python {platform.python_version()}, {', '.join(own)}"
     for name, pins in environments.PINS.items():
-        if any(SOLVERS[solver].environment == name for solver in solvers):
+        if any(ALL_SOLVERS[solver].environment == name for solver in solvers):
             yield f"Peers: {', '.join(re.sub('=+', ' ', pin) for pin in pins)}"

@@ -47,11 +47,12 @@ SOLVERS = {
     "skglm": Solver("sklearn", "skglm"),
     "glum": Solver("sklearn", "glum", hessian_fits),  # It allocates a p x p matrix.
 }
+ALL_SOLVERS = SOLVERS | {"r-lars": Solver("r-lars", "lars")}  # It takes no grid, so the main table omits it.
 
 
 def run(solver: Solver, folder: Path, cap: float | None) -> Run:
     """Run `solver` on the problem in `folder`, allowing it `cap` seconds after its warm-up."""
-    script = [str(HERE / "glmnet.R")] if solver.environment == "r" else ["-m", "benchmarks.worker"]
+    script = [str(HERE / "worker.R")] if solver.environment in environments.R else ["-m", "benchmarks.worker"]
     command = [environments.interpreter(solver.environment), *script, solver.task, str(folder)]
     variables = environments.variables(solver.threads)
     with subprocess.Popen(command, cwd=HERE.parent, env=variables, stdout=subprocess.PIPE) as worker:

@@ -1,7 +1,8 @@
 """What a Python worker times. Each task imports its own solver, since no environment has them all.
 
 A task returns a function that builds its output, so that unpacking a result is not timed.
-A path's output has a row per lambda: the intercept, then the coefficients.
+A path's output has a row per lambda: the intercept, then the coefficients. A solver that picks its own
+lambdas puts each at the start of its row.
 """
 
 import tracemalloc
@@ -11,7 +12,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from .problems import Problem
+from .problems import MCP_GAMMA, Problem
 
 Output = Callable[[], np.ndarray]
 FOLDS = 10
@@ -20,7 +21,7 @@ FOLDS = 10
 def shrinkpath_arguments(problem: Problem) -> tuple[Any, ...]:
     import shrinkpath as sh
 
-    penalty = sh.Lasso() if problem.l1_ratio == 1 else sh.ElasticNet(problem.l1_ratio)
+    penalty = {0: sh.Ridge(), 1: sh.Lasso()}.get(problem.l1_ratio, sh.ElasticNet(problem.l1_ratio))
     return problem.X, problem.y, problem.family, penalty
 
 
@@ -29,6 +30,20 @@ def shrinkpath(problem: Problem) -> Output:
 
     path = sh.fit(*shrinkpath_arguments(problem), lambdas=problem.lambdas, threads=1)
     return lambda: np.column_stack([path.intercept, path.coef])
+
+
+def shrinkpath_mcp(problem: Problem) -> Output:
+    import shrinkpath as sh
+
+    path = sh.fit(problem.X, problem.y, penalty=sh.MCP(gamma=MCP_GAMMA), lambdas=problem.lambdas, threads=1)
+    return lambda: np.column_stack([path.intercept, path.coef])
+
+
+def shrinkpath_lars(problem: Problem) -> Output:
+    import shrinkpath as sh
+
+    path = sh.lars(problem.X, problem.y, threads=1)
+    return lambda: np.column_stack([path.lambdas, path.intercept, path.coef])
 
 
 def shrinkpath_cv(problem: Problem) -> Output:
@@ -92,6 +107,24 @@ def scikit_learn(problem: Problem) -> Output:
     return lambda: with_gaussian_intercept(problem, coef.T)
 
 
+def ridge_cv(problem: Problem) -> Output:
+    from sklearn.linear_model import RidgeCV
+
+    X, y, _, _, lambdas = problem
+    model = RidgeCV(len(y) * lambdas, fit_intercept=False).fit(X, y)
+    return lambda: np.append(model.alpha_ / len(y), with_gaussian_intercept(problem, model.coef_[None]))
+
+
+def lars_path(problem: Problem) -> Output:
+    from sklearn import linear_model
+
+    X, y, _, _, lambdas = problem
+    # It allocates for max_iter steps, so this is the cap of R's lars, which no path here comes near.
+    options = {"method": "lasso", "alpha_min": lambdas[-1], "max_iter": 8 * min(X.shape)}
+    knots, _, coef = linear_model.lars_path(X, y, **options)
+    return lambda: np.column_stack([knots, with_gaussian_intercept(problem, coef.T)])
+
+
 def celer(problem: Problem) -> Output:
     from celer import celer_path
 
@@ -103,17 +136,28 @@ def celer(problem: Problem) -> Output:
 
 
 def skglm(problem: Problem) -> Output:
-    from skglm import datafits, penalties, solvers
+    from skglm.penalties import L1, L1_plus_L2
 
-    X, y, family, l1_ratio, lambdas = problem
+    return skglm_path(problem, L1 if problem.l1_ratio == 1 else lambda lam: L1_plus_L2(lam, problem.l1_ratio))
+
+
+def skglm_mcp(problem: Problem) -> Output:
+    from skglm.penalties import MCPenalty
+
+    return skglm_path(problem, lambda lam: MCPenalty(lam, MCP_GAMMA))
+
+
+def skglm_path(problem: Problem, penalty: Callable[[float], Any]) -> Output:
+    from skglm import datafits, solvers
+
+    X, y, family, _, lambdas = problem
     if family == "gaussian":
         solver, loss = solvers.AndersonCD(), datafits.Quadratic()
     else:
         solver, loss, y = solvers.ProxNewton(), datafits.Logistic(), 2 * y - 1
     coef, eta, rows = np.zeros(X.shape[1] + 1), np.zeros(len(y)), []
     for lam in lambdas:
-        penalty = penalties.L1(lam) if l1_ratio == 1 else penalties.L1_plus_L2(lam, l1_ratio)
-        coef = solver.solve(X, y, loss, penalty, coef, eta)[0]  # Updates eta in place.
+        coef = solver.solve(X, y, loss, penalty(lam), coef, eta)[0]  # Updates eta in place.
         rows.append(coef.copy())
     return lambda: np.roll(rows, 1, axis=1)
 

@@ -1,7 +1,7 @@
 """Times one task in a process of its own: `python -m benchmarks.worker TASK FOLDER`.
 
 Prints "ready" after the warm-up, then writes the seconds and the task's output to FOLDER/result.
-glmnet.R does the same.
+worker.R does the same.
 """
 
 import sys

@@ -1,7 +1,8 @@
-# Times glmnet as worker.py times the others: Rscript glmnet.R path|cv FOLDER
-suppressPackageStartupMessages(library(glmnet))
-
+# Times the R peers as worker.py times the others: Rscript worker.R path|cv|lars FOLDER
 arguments <- commandArgs(trailingOnly = TRUE)
+package <- if (arguments[1] == "lars") "lars" else "glmnet"
+suppressPackageStartupMessages(library(package, character.only = TRUE))
+
 in_folder <- function(name) file.path(arguments[2], name)
 doubles <- function(name) readBin(in_folder(name), "double", file.size(in_folder(name)) / 8)
 integers <- function(name) readBin(in_folder(name), "integer", file.size(in_folder(name)) / 4)
@@ -29,6 +30,12 @@ task <- switch(arguments[1],
     cv <- cv.glmnet(X, y, family = about$family, alpha = about$l1_ratio, lambda = grid,
                     foldid = rep_len(1:10, about$n))
     function() cv$cvm
+  },
+  # A grid that stops short of 0 is the warm-up. Otherwise the steps are lars' own default.
+  lars = function(grid) {
+    steps <- if (min(grid) > 0) length(grid) else 8 * min(shape)
+    fit <- lars(X, y, "lasso", normalize = FALSE, use.Gram = about$n > about$p, max.steps = steps)
+    function() rbind(c(fit$lambda, 0) / about$n, c(fit$mu - fit$beta %*% fit$meanx), t(fit$beta))
   }
 )
 
