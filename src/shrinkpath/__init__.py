@@ -7,39 +7,31 @@ if TYPE_CHECKING:
     from shrinkpath.classical.stepwise import stepwise
     from shrinkpath.errors import ConvergenceWarning, InputError
     from shrinkpath.fitting import fit
-    from shrinkpath.penalties import ElasticNet, Lasso, Ridge, Stepwise
+    from shrinkpath.penalties import MCP, SCAD, ElasticNet, Lasso, Lq, Ridge, Stepwise
     from shrinkpath.results import Model, Path, load
     from shrinkpath.selection import CrossValidation, cross_validate
     from shrinkpath.simulation import simulate
 
-__all__ = [
-    "ConvergenceWarning",
-    "CrossValidation",
-    "ElasticNet",
-    "InputError",
-    "Lasso",
-    "Model",
-    "Path",
-    "Ridge",
-    "Stepwise",
-    "cross_validate",
-    "fit",
-    "load",
-    "simulate",
-    "stepwise",
-]
-
-_HOMES = ("errors", "penalties", "simulation", "results", "fitting", "selection", "classical.stepwise")
+_NAMES = {
+    "classical.stepwise": ["stepwise"],
+    "errors": ["ConvergenceWarning", "InputError"],
+    "fitting": ["fit"],
+    "penalties": ["MCP", "SCAD", "ElasticNet", "Lasso", "Lq", "Ridge", "Stepwise"],
+    "results": ["Model", "Path", "load"],
+    "selection": ["CrossValidation", "cross_validate"],
+    "simulation": ["simulate"],
+}
+_HOMES = {name: home for home, names in _NAMES.items() for name in names}
+__all__ = list(_HOMES)
 
 
 def __getattr__(name: str) -> Any:
     """Names load on first use, so that the command line starts without Numba."""
     if name == "__version__":
         return import_module("importlib.metadata").version(__name__)
-    for home in _HOMES if name in __all__ else ():
-        if callable(getattr(module := import_module(f"{__name__}.{home}"), name, None)):  # not a submodule
-            return globals().setdefault(name, getattr(module, name))
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return globals().setdefault(name, getattr(import_module(f"{__name__}.{_HOMES[name]}"), name))
 
 
 def __dir__() -> list[str]:

@@ -64,8 +64,11 @@ def as_array(values: Any, name: str) -> Array:
         raise InputError(f"{name} is not a rectangular array: {error}") from error
 
 
-def per_row(values: Any, name: str, n: int) -> Array:
+def per_row(values: Any, name: str, n: int, several: bool = False) -> Array:
+    """A vector or, if `several` are allowed and given, a matrix."""
     array = as_array(values, name)
+    if several and array.ndim == 2 and len(array) == n and array.shape[1] > 1:
+        return array
     if array.shape not in ((n,), (n, 1)):
         raise InputError(f"{name} has shape {array.shape}. It needs one value for each of the {n} rows of X.")
     return array.reshape(n)
@@ -81,7 +84,11 @@ def floats(values: Array, name: str, unit: str = "row") -> Floats:
 
 
 def numbers(values: Array, name: str, unit: str = "row") -> Floats:
-    """As `floats`, and all finite."""
+    """As `floats`, and all finite. A matrix is checked column by column."""
+    if values.ndim == 2:
+        return np.column_stack(
+            [numbers(column, f"column {k} of {name}") for k, column in enumerate(values.T)]
+        )
     array = floats(values, name, unit)
     refuse_first(~np.isfinite(array), f"{name} is missing or infinite at {unit} {{}}. Fill it in or drop it.")
     refuse_first(abs(array) > LARGEST, f"{name} is too large to square at {unit} {{}}. Change its units.")
@@ -113,7 +120,12 @@ def row_weights(weights: Any, n: int) -> Floats:
     return array / array.max()
 
 
-def row_offset(offset: Any, n: int) -> Floats:
+def row_offset(offset: Any, shape: tuple[int, ...]) -> Floats:
+    """For a y of this shape. One offset per row serves all of several responses."""
     if offset is None:
-        return np.zeros(n)
-    return numbers(per_row(np.full(n, offset) if np.isscalar(offset) else offset, "offset", n), "offset")
+        return np.zeros(shape)
+    given = np.full(shape[0], offset) if np.isscalar(offset) else offset
+    array = numbers(per_row(given, "offset", shape[0], several=len(shape) == 2), "offset")
+    if array.ndim == 2 and array.shape != shape:
+        raise InputError(f"offset has shape {array.shape}, and y has shape {shape}.")
+    return array if array.shape == shape else np.repeat(array[:, None], shape[1], axis=1)

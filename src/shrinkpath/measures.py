@@ -19,6 +19,10 @@ class Measure:
     higher_is_better: bool = False
 
     def __call__(self, family: Family, y: Floats, weights: Floats, etas: Floats) -> Floats:
+        if y.ndim == 2:  # `etas` then has a first axis for the responses
+            return np.sum(
+                [self(family, each, weights, eta) for each, eta in zip(y.T, etas, strict=True)], axis=0
+            )
         rows = weights > 0
         return self.compute(
             family, y[rows], weights[rows] / weights.sum(), np.ascontiguousarray(etas[:, rows])

@@ -31,10 +31,17 @@ class Problem:
     intercept: bool
     tol: float
     is_fold: bool = False
-    shared: dict[str, Any] = field(default_factory=dict)  # what the full fit has computed for its folds
+    response: int = 0
+    shared: dict[Any, Any] = field(default_factory=dict)  # results that hold for any lambda
 
     def fold(self, weights: Floats) -> "Problem":
-        return replace(self, weights=weights, is_fold=True)
+        return replace(self, weights=weights, is_fold=True, shared={"whole": self.shared})
+
+    def responses(self) -> list["Problem"]:
+        if self.y.ndim == 1:
+            return [self]
+        columns = zip(self.y.T.copy(), self.offset.T.copy(), strict=True)
+        return [replace(self, y=y, offset=offset, response=k) for k, (y, offset) in enumerate(columns)]
 
 
 def pose(
@@ -56,7 +63,7 @@ def pose(
     """Checks all but the values in X, which are checked in the first pass over them."""
     family, matrix = as_family(family), as_matrix(X, feature_names)
     n = matrix.shape[0]
-    y = checks.per_row(y, "y", n)
+    y = checks.per_row(y, "y", n, family.several_responses)
     classes = family.find_classes(y, positive)
     y, weights = family.encode(y, classes), checks.row_weights(weights, n)
     family.require_fit(y[weights > 0], classes, whole=True)
@@ -70,7 +77,7 @@ def pose(
         classes=classes,
         penalty=as_penalty(penalty),
         weights=weights,
-        offset=checks.row_offset(offset, n),
+        offset=checks.row_offset(offset, y.shape),
         offset_name=name if isinstance(name := getattr(offset, "name", None), str) and name else None,
         factor=factor,
         lower=lower,

@@ -51,7 +51,8 @@ class Matrix(ABC):
     names: Sequence[str] | None
 
     @abstractmethod
-    def view(self, weights: Floats, centred: bool, threads: Threads) -> "Design": ...
+    def view(self, weights: Floats, centred: bool, threads: Threads, scanned: bool = True) -> "Design":
+        """`scanned` says whether the design will be scanned often enough to prepare for that."""
 
     @abstractmethod
     def times(self, rows: Ints, columns: Ints, coef: Floats) -> Floats:
@@ -109,16 +110,20 @@ class Design(ABC):
     def scores(self, columns: Ints, residuals: Floats) -> Floats:
         """residuals @ X[:, columns], a row per residual."""
 
-    @abstractmethod
     def scan(self, residuals: Floats) -> tuple[Floats, Floats]:
         """Estimates of the scores of all p columns, and for each column a proven bound on their error.
 
         The bound is per unit of a residual's Euclidean norm.
         """
+        return self.scores(np.arange(self.p), residuals), np.zeros(self.p)
 
     @abstractmethod
     def block(self, columns: Ints) -> Block:
         """Ones, then the given columns. Blocks handed out earlier become invalid."""
+
+    @abstractmethod
+    def tile(self, rows: slice, columns: Ints) -> Floats:
+        """X[rows, columns].T as a new dense array."""
 
     @abstractmethod
     def scan_cost(self) -> float:

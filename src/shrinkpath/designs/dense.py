@@ -56,13 +56,13 @@ class DenseMatrix(Matrix):
         n = self.shape[0]
         return max(TILE // n, min(64, 2**20 // n) if self._by_rows else 0, 8)
 
-    def view(self, weights: Floats, centred: bool, threads: Threads) -> "DenseDesign":
+    def view(self, weights: Floats, centred: bool, threads: Threads, scanned: bool = True) -> "DenseDesign":
         """One pass, which on a matrix's first view also draws the sketch that all its views share."""
         n, p = self.shape
         mean, variance = np.empty((2, p))
         rows, shares, width = np.arange(n), weights / weights.sum(), self.tile_width()
         anchor = int(weights.argmax())
-        sketch = empty_sketch(n, p) if self.sketch is None else None
+        sketch = empty_sketch(n, p) if scanned and self.sketch is None else None
         zeros, ones, slots = np.zeros(width), np.ones(width), np.arange(width)
 
         def survey(part: slice) -> None:
@@ -126,7 +126,8 @@ class DenseDesign(Design):
 
     def scan(self, residuals: Floats) -> tuple[Floats, Floats]:
         sketch, n = self.matrix.sketch, self.matrix.shape[0]
-        assert sketch is not None
+        if sketch is None:
+            return super().scan(residuals)
         quantized = empty_quantized(len(residuals), n)
         error = quantized.fill(residuals, self.rows)
         out = np.empty((len(quantized.lanes) * LANES, self.p))
@@ -136,6 +137,12 @@ class DenseDesign(Design):
             TASK // n,
         )
         return out[: len(residuals)], (sketch.rounding + error * sketch.norm) * self.gain
+
+    def tile(self, rows: slice, columns: Ints) -> Floats:
+        out = np.empty((len(columns), len(self.rows[rows])))
+        if out.size:
+            self.matrix.gather(self.rows[rows], columns, self.centre[columns], self.gain[columns], out)
+        return out
 
     def scan_cost(self) -> float:
         return self.p / 8

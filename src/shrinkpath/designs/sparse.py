@@ -81,25 +81,25 @@ class CompressedColumns(NamedTuple):
 class SparseMatrix(Matrix):
     def __init__(self, values: Any, names: Sequence[str] | None = None) -> None:
         self.shape, self.names = values.shape, names
-        self._csc = csc = _canonical_columns(values)
+        self.csc = csc = _canonical_columns(values)
         data = csc.data.view(np.uint8) if csc.dtype == bool else csc.data
         rows = csc.indices.view(f"u{csc.indices.itemsize}")
         self.columns = CompressedColumns(_frozen(data), _frozen(rows), _frozen(csc.indptr.astype(np.int64)))
 
-    def view(self, weights: Floats, centred: bool, threads: Threads) -> "SparseDesign":
+    def view(self, weights: Floats, centred: bool, threads: Threads, scanned: bool = True) -> "SparseDesign":
         mean, variance, origin = np.empty((3, self.shape[1]))
         self.columns.moments(weights / weights.sum(), int(np.count_nonzero(weights)), mean, variance, origin)
         return SparseDesign(self, weights, *centre_and_scale(self, mean, variance, centred), origin, threads)
 
     def times(self, rows: Ints, columns: Ints, coef: Floats) -> Floats:
-        return self._csc[:, columns].tocsr()[rows] @ coef
+        return self.csc[:, columns].tocsr()[rows] @ coef
 
     def first_non_finite(self) -> tuple[int, int] | None:
-        entries = np.flatnonzero(~np.isfinite(self._csc.data))
+        entries = np.flatnonzero(~np.isfinite(self.csc.data))
         if not len(entries):
             return None
-        first = entries[self._csc.indices[entries].argmin()]
-        return int(self._csc.indices[first]), int(np.searchsorted(self._csc.indptr, first, "right")) - 1
+        first = entries[self.csc.indices[entries].argmin()]
+        return int(self.csc.indices[first]), int(np.searchsorted(self.csc.indptr, first, "right")) - 1
 
 
 class SparseDesign(Design):
@@ -141,8 +141,9 @@ class SparseDesign(Design):
             self.threads.cover(multiply, len(columns), TASK * self.p // max(len(stored.values), 1))
         return out[: len(residuals)]
 
-    def scan(self, residuals: Floats) -> tuple[Floats, Floats]:
-        return self.scores(np.arange(self.p), residuals), np.zeros(self.p)
+    def tile(self, rows: slice, columns: Ints) -> Floats:
+        stored = self.matrix.csc[:, columns].T[:, self.rows[rows]].toarray()
+        return (stored - self.centre[columns, None]) * self.gain[columns, None]
 
     def scan_cost(self) -> float:
         return self.p

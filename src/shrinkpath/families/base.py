@@ -38,6 +38,7 @@ class Family(ABC):
     name: ClassVar[str]
     quadratic: ClassVar[bool] = False
     self_concordance: ClassVar[float] = np.inf  # bounds the slope of a row's log curvature in its eta
+    several_responses: ClassVar[bool] = False
     outcomes: ClassVar[int] = 1  # the errors of a row are summed over its classes
 
     @staticmethod
@@ -58,6 +59,10 @@ class Family(ABC):
     @abstractmethod
     def draw(self, mean: Floats, random: np.random.Generator) -> Floats:
         """Simulated responses."""
+
+    @abstractmethod
+    def steepest(self, y: Floats) -> float:
+        """A bound on the loss's second derivative near any good fit."""
 
     def simulated_effect(self, causal: int) -> float:
         return 1.0

@@ -41,6 +41,9 @@ class Binomial(Family):
     def draw(self, mean: Floats, random: np.random.Generator) -> Floats:
         return random.binomial(1, mean).astype(np.float64)
 
+    def steepest(self, y: Floats) -> float:
+        return 0.25
+
     def first_intercept(self, y: Floats, shares: Floats, offset: Floats) -> float:
         return math.log(shares @ y) - math.log(shares @ (1 - y)) - float(shares @ offset)
 

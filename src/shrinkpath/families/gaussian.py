@@ -11,6 +11,7 @@ class Gaussian(Family):
     name = "gaussian"
     quadratic = True
     self_concordance = 0.0
+    several_responses = True
 
     @staticmethod
     @pointer_kernel
@@ -27,6 +28,9 @@ class Gaussian(Family):
 
     def draw(self, mean: Floats, random: np.random.Generator) -> Floats:
         return random.normal(mean)
+
+    def steepest(self, y: Floats) -> float:
+        return 1.0
 
     def first_intercept(self, y: Floats, shares: Floats, offset: Floats) -> float:
         rest = y - offset

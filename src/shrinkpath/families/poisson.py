@@ -35,6 +35,9 @@ class Poisson(Family):
     def simulated_effect(self, causal: int) -> float:
         return causal**-0.5
 
+    def steepest(self, y: Floats) -> float:
+        return 2 * float(y.max()) or 1.0
+
     def first_intercept(self, y: Floats, shares: Floats, offset: Floats) -> float:
         largest = offset.max()
         # A fold's counts may all be 0. It then predicts next to nothing.

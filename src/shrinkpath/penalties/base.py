@@ -2,11 +2,22 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import ClassVar, Protocol
+from typing import ClassVar, NamedTuple, Protocol
 
 import numpy as np
 
 from shrinkpath.arrays import Flags, Floats
+from shrinkpath.penalties.gate import LinearGate
+
+
+class Layout(NamedTuple):
+    """Where a penalty applies: to b = coef / unit, for coefficients between `lower` and `upper`."""
+
+    factor: Floats
+    unit: Floats
+    lower: Floats
+    upper: Floats
+    steepest: float  # the most curvature that the loss has along one column
 
 
 class Gate(Protocol):
@@ -22,12 +33,8 @@ class Gate(Protocol):
 class Terms(Protocol):
     """A penalty over the columns of the working set, bounds included, as a `record`."""
 
-    @property
-    def ridge(self) -> Floats:
-        """The smooth part is lam * sum(ridge * coef**2) / 2."""
-
-    def value(self, coef: Floats) -> float:
-        """The penalty at lam = 1."""
+    def value(self, lam: float, coef: Floats) -> float:
+        """The penalty term of the objective."""
 
     def breach(self, column: int, lam: float, coef: float, score: float) -> float:
         """The distance from the score to the subdifferential."""
@@ -41,8 +48,18 @@ class Terms(Protocol):
         At a kink, the interval lies on the side that `heading` points to.
         """
 
+    def bend(self, column: int, lam: float, coef: float) -> float:
+        """The penalty's second derivative at an interior coefficient."""
+
     def interior(self, column: int, coef: float) -> bool:
         """Whether a coefficient is away from zero and from its bounds."""
+
+
+class QuadraticTerms(Terms, Protocol):
+    """Terms whose bend is lam * ridge everywhere. They can be solved through a factorization."""
+
+    @property
+    def ridge(self) -> Floats: ...
 
 
 @dataclass(frozen=True)
@@ -53,24 +70,35 @@ class Penalty(ABC):
     has_budget: ClassVar[bool] = True  # whether the penalty term is lambda times something
 
     @property
+    @abstractmethod
+    def threshold(self) -> float:
+        """The share of lambda that the certificate is measured against; 0 for a penalty without a kink."""
+
+    @abstractmethod
+    def terms(self, layout: Layout) -> Terms: ...
+
+    @property
     def convex(self) -> bool:
         return True
+
+    @property
+    def degree(self) -> float:
+        """How fast a penalty without a kink grows with the coefficients."""
+        return 2
+
+    def gate(self, layout: Layout) -> Gate:
+        """Columns with a factor of 0 or infinity never enter."""
+        factor, unit, lower, upper, _ = layout
+        reach = np.divide(unit, factor * (self.threshold or 1), out=np.zeros(len(unit)), where=factor > 0)
+        rise, fall = (reach if bound.all() else reach * (bound != 0) for bound in (upper, lower))
+        return LinearGate(rise, fall)
+
+    def accuracy(self, lambdas: Floats, steepest: float) -> Floats:
+        """What the solver's tolerance is a share of."""
+        return lambdas * self.threshold
 
     def sizes(self, values: Floats, factor: Floats, unit: Floats) -> Floats:
         """The penalty at lambda 1 of each row of `values`."""
         free = np.full(len(unit), np.inf)
-        terms = self.terms(factor, unit, -free, free)
-        return np.array([terms.value(row) for row in np.ascontiguousarray(values)])
-
-    @property
-    @abstractmethod
-    def threshold(self) -> float:
-        """The share of lambda that a score must pass for its column to enter."""
-
-    @abstractmethod
-    def terms(self, factor: Floats, unit: Floats, lower: Floats, upper: Floats) -> Terms:
-        """The penalty on b = coef / unit, for coefficients between `lower` and `upper`."""
-
-    @abstractmethod
-    def gate(self, factor: Floats, unit: Floats, lower: Floats, upper: Floats) -> Gate:
-        """Likewise. Columns with a factor of 0 or infinity never enter."""
+        terms = self.terms(Layout(factor, unit, -free, free, 1.0))
+        return np.array([terms.value(1.0, row) for row in np.array(values, order="C")])

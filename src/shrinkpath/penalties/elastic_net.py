@@ -3,34 +3,31 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-import numpy as np
-
-from shrinkpath.arrays import Flags, Floats
+from shrinkpath.arrays import Floats
 from shrinkpath.checks import between
 from shrinkpath.jit import record
-from shrinkpath.penalties.base import Penalty
+from shrinkpath.penalties.base import Layout, Penalty
+from shrinkpath.penalties.separable import distance, is_interior, side
 
 
 @record
 class NetTerms(NamedTuple):
-    """See `Terms`."""
+    """See `QuadraticTerms`."""
 
     lasso: Floats
     ridge: Floats
     lower: Floats
     upper: Floats
 
-    def value(self, coef: Floats) -> float:
+    def value(self, lam: float, coef: Floats) -> float:
         total = 0.0
         for j in range(len(coef)):
             total += abs(coef[j]) * (self.lasso[j] + self.ridge[j] * abs(coef[j]) / 2)
-        return total
+        return lam * total
 
     def breach(self, column: int, lam: float, coef: float, score: float) -> float:
-        kink, pull = lam * self.lasso[column], score - lam * self.ridge[column] * coef
-        up = pull - (kink if coef >= 0 else -kink) if coef < self.upper[column] else 0.0
-        down = (kink if coef > 0 else -kink) - pull if coef > self.lower[column] else 0.0
-        return max(up, down, 0.0)
+        slope = lam * (self.lasso[column] + self.ridge[column] * abs(coef))
+        return distance(coef, score, slope, self.lower[column], self.upper[column])
 
     def prox(self, column: int, lam: float, pull: float, curvature: float) -> float:
         kink = lam * self.lasso[column]
@@ -39,35 +36,28 @@ class NetTerms(NamedTuple):
         return min(max(free, self.lower[column]), self.upper[column])
 
     def piece(self, column: int, lam: float, coef: float, heading: float) -> tuple[float, float, float]:
-        kink, slope = lam * self.lasso[column], lam * self.ridge[column] * coef
-        if kink == 0:
-            return slope, self.lower[column], self.upper[column]
-        if coef > 0 or (coef == 0 and heading > 0):
-            return slope + kink, 0.0, self.upper[column]
-        return slope - kink, self.lower[column], 0.0
+        kink, bend, lower, upper = (
+            lam * self.lasso[column],
+            lam * self.ridge[column],
+            self.lower[column],
+            self.upper[column],
+        )
+        return (
+            side(coef, heading, kink + bend * abs(coef), lower, upper)
+            if kink
+            else (bend * coef, lower, upper)
+        )
+
+    def bend(self, column: int, lam: float, coef: float) -> float:
+        return lam * self.ridge[column]
 
     def interior(self, column: int, coef: float) -> bool:
-        return coef != 0 and self.lower[column] < coef < self.upper[column]
+        return is_interior(coef, self.lower[column], self.upper[column])
 
 
-@record
-class NetGate(NamedTuple):
-    """See `Gate`. A positive score is at level score * rise, a negative one at -score * fall."""
-
-    rise: Floats
-    fall: Floats
-
-    def levels(self, scores: Floats, out: Floats) -> None:
-        for j in range(len(scores)):
-            out[j] = max(scores[j] * self.rise[j], -scores[j] * self.fall[j])
-
-    def doubt(self, lambdas: Floats, scores: Floats, blur: Floats, norms: Floats, out: Flags) -> None:
-        rise, fall = self
-        for t in range(len(lambdas)):
-            lam, row, norm = lambdas[t], scores[t], norms[t]
-            for j in range(len(row)):
-                high, low = row[j] + blur[j] * norm, row[j] - blur[j] * norm
-                out[j] |= not ((high * rise[j] <= lam) & (-low * fall[j] <= lam))
+def net_terms(layout: Layout, lasso: float, ridge: float) -> NetTerms:
+    weight = layout.factor / layout.unit
+    return NetTerms(lasso * weight, ridge * weight / layout.unit, layout.lower, layout.upper)
 
 
 @dataclass(frozen=True)
@@ -84,13 +74,8 @@ class ElasticNet(Penalty):
     def threshold(self) -> float:
         return self.l1_ratio
 
-    def terms(self, factor: Floats, unit: Floats, lower: Floats, upper: Floats) -> NetTerms:
-        return NetTerms(self.l1_ratio * factor / unit, (1 - self.l1_ratio) * factor / unit**2, lower, upper)
-
-    def gate(self, factor: Floats, unit: Floats, lower: Floats, upper: Floats) -> NetGate:
-        reach = np.divide(unit, factor * (self.l1_ratio or 1), out=np.zeros(len(unit)), where=factor > 0)
-        rise, fall = (reach if bound.all() else reach * (bound != 0) for bound in (upper, lower))
-        return NetGate(rise, fall)
+    def terms(self, layout: Layout) -> NetTerms:
+        return net_terms(layout, self.l1_ratio, 1 - self.l1_ratio)
 
 
 @dataclass(frozen=True)

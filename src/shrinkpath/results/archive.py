@@ -96,10 +96,11 @@ def _decode(entries: Any) -> Content:
 
 def _consistent(kind: str, setting: Setting, solution: Solution) -> bool:
     """Kernels do not check bounds, so whatever indexes X is checked here."""
-    (count, used), support, classes = solution.values.shape, solution.support, setting.classes
+    (count, used, *outputs), support, classes = solution.values.shape, solution.support, setting.classes
     return bool(
         ((kind == "path" and count > 0) or (kind == "model" and count == 1))
-        and all(getattr(solution, name).shape == (count,) for name in BY_LAMBDA)
+        and all(getattr(solution, name).shape == (count,) for name in BY_LAMBDA if name != "intercept")
+        and solution.intercept.shape == (count, *outputs)
         and all(array.dtype.kind in "fi" for array in vars(solution).values())
         and support.shape == solution.scale.shape == (used,)
         and support.dtype == np.int64

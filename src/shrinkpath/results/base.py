@@ -52,7 +52,7 @@ class Result:
         return self._setting.offset_name
 
     def _coef(self) -> Floats:
-        coef = np.zeros((len(self._solution), self._setting.n_features))
+        coef = np.zeros((len(self._solution), self._setting.n_features, *self._solution.values.shape[2:]))
         coef[:, self._solution.support] = self._solution.values
         return coef
 
@@ -62,12 +62,19 @@ class Result:
             raise InputError(f"kind is 'class', and the {self.family} family has none. Use 'response'.")
         matrix = matching_matrix(X, setting.names, setting.n_features)
         n = matrix.shape[0]
-        eta = link(self._solution, matrix, np.arange(n), checks.row_offset(offset, n))
+        eta = link(
+            self._solution,
+            matrix,
+            np.arange(n),
+            checks.row_offset(offset, (n, *self._solution.values.shape[2:])),
+        )
         if kind == "class" and setting.classes:
             return setting.classes.decode(eta > 0)
         return eta if kind == "link" else setting.family.mean(eta)
 
 
 def link(solution: Solution, matrix: Matrix, rows: Ints, offset: Floats) -> Floats:
-    """The linear predictor of these rows, a column per lambda."""
-    return matrix.times(rows, solution.support, solution.values.T) + solution.intercept + offset[rows, None]
+    """The linear predictor of these rows: (rows, lambdas), or (rows, lambdas, responses)."""
+    coef = solution.values.swapaxes(0, 1).reshape(len(solution.support), solution.intercept.size)
+    product = matrix.times(rows, solution.support, coef).reshape(len(rows), *solution.intercept.shape)
+    return product + solution.intercept + offset[rows, None]

@@ -27,8 +27,10 @@ class Model(Result):
         return float(self._solution.lambdas[0])
 
     @property
-    def intercept(self) -> float:
-        return float(self._solution.intercept[0])
+    def intercept(self) -> Any:
+        """A number, or one for each of several responses."""
+        value = self._solution.intercept[0]
+        return value if value.ndim else float(value)
 
     @property
     def coef(self) -> Floats:
@@ -69,8 +71,10 @@ class Model(Result):
         """One of cross-validation's measures on these rows."""
         family, classes = self._setting.family, self._setting.classes
         compute, eta = as_measure(measure, family, classes), self.predict(X, "link", offset)
-        y = family.encode(checks.per_row(y, "y", len(eta)), classes)
-        return float(compute(family, y, checks.row_weights(weights, len(eta)), eta[None])[0])
+        y = family.encode(checks.per_row(y, "y", len(eta), several=eta.ndim == 2), classes)
+        if y.shape != eta.shape:
+            raise InputError(f"y has shape {y.shape}, and the model's predictions have shape {eta.shape}.")
+        return float(compute(family, y, checks.row_weights(weights, len(eta)), eta[:, None].T)[0])
 
     def to_frame(self) -> "polars.DataFrame":
         """The non-zero coefficients, largest standardized effect first."""
@@ -96,19 +100,22 @@ class Model(Result):
 
     def _effects(self) -> dict[str, Any]:
         solution = self._solution
-        standardized = solution.values[0] * solution.scale
-        order = np.argsort(-abs(standardized), kind="stable")
+        standardized = solution.standardized()[0]
+        order = np.argsort(-abs(standardized), axis=None, kind="stable")[: np.count_nonzero(standardized)]
+        column, *response = cells = np.unravel_index(order, standardized.shape)
         return {
-            "feature": [self.feature_names[j] for j in solution.support[order]],
-            "coefficient": solution.values[0, order],
-            "standardized": standardized[order],
+            "feature": [self.feature_names[j] for j in solution.support[column]],
+            **({"response": response[0]} if response else {}),
+            "coefficient": solution.values[0][cells],
+            "standardized": standardized[cells],
         }
 
     def __repr__(self) -> str:
-        effects, hidden = self._effects(), len(self._solution.support) - SHOWN
+        effects = self._effects()
+        hidden, intercepts = len(effects["feature"]) - SHOWN, np.ndenumerate(self._solution.intercept[0])
         rows = [
-            ("(intercept)", self.intercept, ""),
-            *zip(*(v[:SHOWN] for v in effects.values()), strict=True),
+            *(("(intercept)", *response, value, "") for response, value in intercepts),
+            *zip(*(column[:SHOWN] for column in effects.values()), strict=True),
         ]
         return (
             f"Model: {self._setting}\n"

@@ -70,10 +70,9 @@ class Resolver:
 
     def _sizes(self, solution: Solution) -> Floats:
         problem, scale = self._problem, solution.scale
-        factor = problem.factor[solution.support]
-        return problem.penalty.sizes(
-            solution.standardized(), factor, np.ones_like(scale) if problem.standardize else scale
-        )
+        factor, unit = problem.factor[solution.support], np.ones_like(scale) if problem.standardize else scale
+        by_response = np.atleast_3d(solution.standardized()).transpose(2, 0, 1)
+        return np.sum([problem.penalty.sizes(values, factor, unit) for values in by_response], axis=0)
 
     @contextmanager
     def _solving(self, tol: float) -> Iterator[Solve]:

@@ -4,17 +4,17 @@ from collections.abc import Callable
 
 import numpy as np
 
+from shrinkpath.arrays import Floats
 from shrinkpath.errors import InputError
 from shrinkpath.problem import Problem
 from shrinkpath.solver.grid import Grid
-from shrinkpath.solver.path import Walker
-from shrinkpath.solver.solution import Solution, join
-from shrinkpath.solver.tall import Compressed, is_tall
+from shrinkpath.solver.path import SATURATED, Walker
+from shrinkpath.solver.response import Response
+from shrinkpath.solver.solution import Solution, side_by_side
+from shrinkpath.solver.tall import is_tall
 from shrinkpath.threads import Threads
 
 __all__ = ["Grid", "Solution", "solve"]
-
-EXACT = 1e-10  # the certificate that stands for working precision
 
 
 def solve(
@@ -24,38 +24,46 @@ def solve(
     advance: Callable[[int], None],
     start: Solution | None = None,
 ) -> tuple[Solution, str | None]:
-    """The solutions, from `start` if one is known, and why there are fewer than the grid asked for."""
-    compressed = Compressed(problem, threads) if is_tall(problem) else None
-    walker = Walker(compressed.problem if compressed else problem, threads)
-    if not problem.is_fold:
-        problem.shared["fingerprint"] = walker.fingerprint()
-    lambdas = grid.lambdas
-    if lambdas is None:
-        lambdas = walker.automatic_grid(
-            grid, wide=int(np.count_nonzero(problem.weights)) < problem.matrix.shape[1]
-        )
-    if start and not compressed:
-        walker.resume(start)
-    solution = walker.solve(lambdas, grid.max_features, advance)
+    """The solutions, from `start` if one is known, and why there are fewer than the grid asked for.
 
-    if compressed:
-        solution = compressed.restore(solution)
-        worst = solution.violation + compressed.hidden_breach(solution) / walker.yardsticks(solution.lambdas)
-        limit = np.where(
-            solution.lambdas * problem.penalty.threshold > 0, problem.tol, min(EXACT, problem.tol)
-        )
-        if (unproven := worst > limit).any():  # the rest of the path needs the true residuals
-            first = int(unproven.argmax())
-            walker = Walker(problem, threads)
-            walker.resume(solution[: max(first, 1)])
-            rest = walker.solve(lambdas[first:], grid.max_features, lambda _: None)
-            solution = join(solution[:first], rest)
+    A separable penalty couples several responses only through their grid. Under ridge they share one
+    decomposition, which is worth more than compressing each.
+    """
+    several = problem.y.ndim == 2
+    compress = is_tall(problem) and not (several and problem.penalty.threshold == 0)
+    responses = [Response(each, threads, compress) for each in problem.responses()]
+    walkers = [response.walker for response in responses]
+    problem.shared["fingerprint"] = walkers[0].fingerprint()
+    lambdas = _automatic_grid(problem, grid, walkers) if grid.lambdas is None else grid.lambdas
+    if several:
+        parts = [
+            response.solve(
+                lambdas, grid, advance if k == 0 else lambda _: advance(0), start and start.response(k)
+            )
+            for k, response in enumerate(responses)
+        ]
+        solution = side_by_side(parts, [walker.null.loss for walker in walkers], problem.factor > 0)
+        if grid.max_features is not None:
+            solution = solution[: int(np.append(solution.n_selected > grid.max_features, True).argmax())]
+    else:
+        solution = responses[0].solve(lambdas, grid, advance, start)
 
     if not len(solution):
         raise InputError(
             f"max_features is {grid.max_features}, and the largest lambda already selects more. "
             "Raise it, or use larger lambdas or a penalty that selects."
         )
-    if len(solution) < len(lambdas):
-        return solution, f"the next lambda selects more than max_features={grid.max_features} columns"
-    return solution, "no penalized column enters at any lambda" if len(lambdas) < grid.count else None
+    if len(solution) == len(lambdas):
+        return solution, "no penalized column enters at any lambda" if len(lambdas) < grid.count else None
+    if problem.classes and not problem.penalty.convex and solution.deviance_ratio[-1] > 1 - SATURATED:
+        return (
+            solution,
+            "the classes are separated, and this penalty lets the coefficients grow without limit",
+        )
+    return solution, f"the next lambda selects more than max_features={grid.max_features} columns"
+
+
+def _automatic_grid(problem: Problem, grid: Grid, walkers: list[Walker]) -> Floats:
+    wide = int(np.count_nonzero(problem.weights)) < problem.matrix.shape[1]
+    moving = [walker for walker in walkers if not walker.flat] or walkers
+    return max((walker.automatic_grid(grid, wide) for walker in moving), key=lambda lambdas: lambdas[0])

@@ -12,7 +12,7 @@ import numpy as np
 from shrinkpath.arrays import Flags, Floats, Ints, aligned_rows
 from shrinkpath.designs.base import CROSS_ROWS, Block
 from shrinkpath.jit import record
-from shrinkpath.penalties.base import Terms
+from shrinkpath.penalties.base import QuadraticTerms
 from shrinkpath.solver.cholesky import Factor
 from shrinkpath.solver.point import LAM, Point
 from shrinkpath.solver.secants import COUNT, OPEN, Secants, no_secants
@@ -46,7 +46,7 @@ class ActiveSet(NamedTuple):
         self.factor.size[0] = self.secants.ring[COUNT] = self.secants.ring[OPEN] = 0
         self.tally[WASTED] = 0
 
-    def step(self, block: Block, terms: Terms, point: Point, watched: Ints) -> bool:
+    def step(self, block: Block, terms: QuadraticTerms, point: Point, watched: Ints) -> bool:
         size, tally, lam = self.factor.size, self.tally, point.state[LAM]
         if tally[WASTED] > 3 + size[0] / 16:
             self.reset()
@@ -68,7 +68,7 @@ class ActiveSet(NamedTuple):
         self.advance(terms, point)
         return True
 
-    def nominate(self, terms: Terms, point: Point, watched: Ints) -> int:
+    def nominate(self, terms: QuadraticTerms, point: Point, watched: Ints) -> int:
         """Queues the columns that belong in the factor, then the worst violators, at most doubling it."""
         lam, queue, urgency, count = point.state[LAM], self.queue, self.urgency, 0
         for j in watched:
@@ -90,7 +90,7 @@ class ActiveSet(NamedTuple):
                 queue[at], urgency[at], count = j, breach, min(count + 1, most)
         return count
 
-    def admit(self, block: Block, terms: Terms, point: Point, entrants: Ints) -> None:
+    def admit(self, block: Block, terms: QuadraticTerms, point: Point, entrants: Ints) -> None:
         """Extends the factor. A column that the active ones span waits, unless it would improve on them.
 
         Then it gets a tiny pivot, and the step slides along the null direction until another column leaves.
@@ -118,7 +118,7 @@ class ActiveSet(NamedTuple):
             active[k], self.inside[j] = j, True
         self.secants.welcome(block, active[old : factor.size[0]], self.pull)
 
-    def advance(self, terms: Terms, point: Point) -> None:
+    def advance(self, terms: QuadraticTerms, point: Point) -> None:
         """Follows the Newton direction. A coefficient that meets a kink or a bound stays there and leaves."""
         factor, coef, lam = self.factor, point.coef, point.state[LAM]
         pull, low, high, half, direction = self.pull, self.low, self.high, self.sides[0], self.sides[1]

@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from shrinkpath.arrays import Floats, Ints
+from shrinkpath.arrays import EPSILON, Floats, Ints
 from shrinkpath.designs.base import Block
 from shrinkpath.jit import kernel, record
 from shrinkpath.penalties.base import Terms
+from shrinkpath.solver.objective import Objective
 from shrinkpath.solver.point import LAM, Point
 
 SLOW = 0.6  # a sweep that leaves more than this share of the breach
@@ -27,6 +28,8 @@ class Quadratic(NamedTuple):
     sums: Floats  # level, sum(image), sum(curvature)
     mass: Floats  # sum(curvature * stored), by column of the block
     diagonal: Floats
+    damping: float  # a further curvature on every coefficient
+    least_curvature: float  # that a prox is taken with
 
     def measure(self, block: Block, point: Point, columns: Ints) -> None:
         for j in columns:
@@ -38,7 +41,8 @@ class Quadratic(NamedTuple):
     def predicted_score(self, block: Block, point: Point, j: int) -> float:
         level, total, weight = self.sums[0], self.sums[1], self.sums[2]
         stored = block.stored_dot(j, self.image) + level * self.mass[j]
-        return point.score[j] - stored - block.shift(j) * (total + level * weight)
+        damped = self.damping * (point.coef[j] - point.origin[j])
+        return point.score[j] - damped - stored - block.shift(j) * (total + level * weight)
 
     def place(self, block: Block, point: Point, j: int, value: float) -> None:
         move = value - point.coef[j]
@@ -59,7 +63,8 @@ class Quadratic(NamedTuple):
         """Returns the worst breach that it met, as a multiple of its allowance."""
         lam, worst = point.state[LAM], 0.0
         for j in columns:
-            coef, score, curvature = point.coef[j], self.predicted_score(block, point, j), self.diagonal[j]
+            coef, score = point.coef[j], self.predicted_score(block, point, j)
+            curvature = max(self.diagonal[j] + self.damping, self.least_curvature)
             breach = terms.breach(j, lam, coef, score) / point.allowance[j]
             if breach > (0.1 if coef != 0 else 0.3):
                 self.place(block, point, j, terms.prox(j, lam, score + curvature * coef, curvature))
@@ -67,24 +72,34 @@ class Quadratic(NamedTuple):
         return worst
 
     def face(self, block: Block, terms: Terms, point: Point, columns: Ints, out: Floats) -> None:
-        """Rows of `out`: the objective's negative gradient, and how low and how high each may go."""
+        """Rows of `out`: each one's score, then the penalty's slope, the ends of its piece and its bend."""
         for a, j in enumerate(columns):
-            slope, out[1, a], out[2, a] = terms.piece(j, point.state[LAM], point.coef[j], 0.0)
-            out[0, a] = self.predicted_score(block, point, j) - slope
+            out[1, a], out[2, a], out[3, a] = terms.piece(j, point.state[LAM], point.coef[j], 0.0)
+            out[0, a] = self.predicted_score(block, point, j)
+            out[4, a] = terms.bend(j, point.state[LAM], point.coef[j])
 
 
 class CoordinateDescent:
-    def __init__(self, quadratic: bool, may_give_up: bool) -> None:
-        self._quadratic, self._may_give_up = quadratic, may_give_up
+    """Unless it is `final`, it gives up after a step that ran out of passes.
+
+    Under a non-convex penalty, shortening a bad step need not help. There a bad step damps the next ones.
+    """
+
+    def __init__(self, objective: Objective, final: bool) -> None:
+        self._quadratic, self._convex = objective.family.quadratic, objective.penalty.convex
+        self._steepest, self.final = objective.steepest, final
+        self._least_curvature = objective.steepest if objective.penalty.degree < 1 else 0.0
         self._measured: Block | None = None
-        self._struggled = False
+        self._struggled, self._damping = False, 0.0
 
     def reset(self) -> None:
-        pass
+        if not (self._convex or self._quadratic):
+            self._damping = max(16 * self._damping, self._steepest / 16)
 
     def step(self, block: Block, terms: Terms, point: Point, watched: Ints) -> bool:
-        if self._struggled and self._may_give_up:
+        if self._struggled and not self.final:
             return False
+        self._damping /= 4
         model = self._model(block, point, watched)
         model.jump(block, terms, point, watched, point.guess_coef[watched])
         gap, passes = model.sweep(block, terms, point, watched), 1
@@ -101,7 +116,10 @@ class CoordinateDescent:
     def _model(self, block: Block, point: Point, watched: Ints) -> Quadratic:
         if self._measured is not block or not self._quadratic:
             self._measured, self._moments = block, np.zeros((2, len(point.coef)))
-        model = Quadratic(np.zeros(len(point.eta)), np.array([0, 0, point.curvature.sum()]), *self._moments)
+        sums, (mass, diagonal) = np.array([0, 0, point.curvature.sum()]), self._moments
+        model = Quadratic(
+            np.zeros(len(point.eta)), sums, mass, diagonal, self._damping, self._least_curvature
+        )
         model.measure(block, point, watched[model.diagonal[watched] == 0])
         return model
 
@@ -110,30 +128,37 @@ def _polish(model: Quadratic, block: Block, terms: Terms, point: Point, watched:
     """Minimizes over the interior coefficients, then steps as far toward that as still helps."""
     lam, support = point.state[LAM], np.empty_like(watched)
     support = support[: interior_columns(terms, point.coef, watched, support)]
-    pull, low, high = face = np.empty((3, len(support)))
+    score, slope, low, high, bend = face = np.empty((5, len(support)))
     model.face(block, terms, point, support, face)
-    coef, ridge, allowance = point.coef[support], lam * terms.ridge[support], goal * point.allowance[support]
+    coef, allowance = point.coef[support], goal * point.allowance[support]
     image, product = np.empty(len(point.eta)), np.empty(len(support))
 
-    def bend(direction: Floats) -> Floats:
+    def curve(direction: Floats) -> Floats:
         block.combine(support, direction, image)
         block.correlate(support, image * point.curvature, product)
-        return product + ridge * direction
+        return product + model.damping * direction
 
-    diagonal, rest = model.diagonal[support] + ridge, pull.copy()
-    move, direction, size, passes = np.zeros_like(pull), np.zeros_like(pull), np.inf, 0
+    diagonal, rest = model.diagonal[support] + model.damping + bend.clip(0), score - slope
+    move, direction, size, passes = np.zeros_like(rest), np.zeros_like(rest), np.inf, 0
     while passes < MAX_PASSES // 3 and (abs(rest) > allowance).any():
         scaled = rest / diagonal
         before, size = size, rest @ scaled
         direction = scaled + size / before * direction
-        bent, passes = bend(direction), passes + 1
+        bent, passes = curve(direction) + bend * direction, passes + 1
         if (curvature := direction @ bent) <= 1e-14 * size:
+            move += direction * (np.linalg.norm(coef) / np.linalg.norm(direction))  # downhill without end
             break
         move += size / curvature * direction
         rest -= size / curvature * bent
+    trial, value = point.coef.copy(), terms.value(lam, point.coef)
     for _ in range(30):
-        target = np.clip(coef + move, low, high)
-        if (target - coef) @ (pull - bend(target - coef) / 2) >= 0:
+        trial[support] = target = np.clip(coef + move, low, high)
+        step = target - coef
+        gain = step @ (score - curve(step) / 2)
+        # The first test is exact for short steps, where rounding blinds the second.
+        if gain >= step @ (slope + bend * step / 2) and terms.value(lam, trial) - gain <= value * (
+            1 + 16 * EPSILON
+        ):
             model.jump(block, terms, point, support, target)
             break
         move /= 2

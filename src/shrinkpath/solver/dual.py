@@ -10,7 +10,7 @@ import scipy.linalg
 from shrinkpath.arrays import Floats, Ints
 from shrinkpath.designs.base import Block
 from shrinkpath.jit import kernel
-from shrinkpath.penalties.base import Terms
+from shrinkpath.penalties.base import QuadraticTerms
 from shrinkpath.solver.point import LAM, Point
 from shrinkpath.threads import slices
 
@@ -26,7 +26,7 @@ class DualNewton:
     def reset(self) -> None:
         self._kernel[:], self._shares[:] = 0, 0
 
-    def step(self, block: Block, terms: Terms, point: Point, watched: Ints) -> bool:
+    def step(self, block: Block, terms: QuadraticTerms, point: Point, watched: Ints) -> bool:
         lam, n = point.state[LAM], len(point.eta)
         if lam == 0:
             return False
@@ -99,7 +99,13 @@ def expand_all(block: Block, columns: Ints, out: Floats) -> None:
 
 @kernel
 def proxes(
-    terms: Terms, lam: float, columns: Ints, pull: Floats, curvature: Floats, coef: Floats, side: Floats
+    terms: QuadraticTerms,
+    lam: float,
+    columns: Ints,
+    pull: Floats,
+    curvature: Floats,
+    coef: Floats,
+    side: Floats,
 ) -> None:
     """`side` tells apart the smooth pieces of the penalty, and is 0 at a kink or a bound."""
     for a, j in enumerate(columns):

@@ -9,6 +9,8 @@ import numpy as np
 from shrinkpath import checks
 from shrinkpath.arrays import Flags, Floats
 from shrinkpath.errors import InputError
+from shrinkpath.solver.objective import Objective
+from shrinkpath.solver.point import LOSS, Point
 
 MOST_LAMBDAS = 100_000
 HIDDEN_RATIO = 0.8  # a longer stride would bring in columns by the thousand
@@ -57,3 +59,25 @@ def route(lambdas: Floats, origin: float) -> tuple[Floats, Flags]:
     pieces.append(lambdas[done:])
     shown = [np.full(len(piece), at % 2 == 0) for at, piece in enumerate(pieces)]
     return np.concatenate(pieces), np.concatenate(shown)
+
+
+def smooth_range(objective: Objective, null: Point) -> tuple[float, float]:
+    """Without a threshold: a lambda whose fit is nearly null, and the ratio to a nearly free one.
+
+    Both are found for ridge. Another power gets the lambdas that give it ridge's slope at the largest
+    coefficient. Logarithms keep a high power from overflowing.
+    """
+    columns, q = np.flatnonzero(objective.penalized), objective.penalty.degree
+    unit, factor = objective.unit[columns], objective.problem.factor[columns]
+    scores = abs(objective.design.scores(columns, null.residual[None])[0])
+    softness, curvature = unit**2 / factor, null.curvature.sum()
+    top = 1e3 * max(softness @ scores**2 / null.state[LOSS], curvature * softness.max())
+    bottom = 1e-6 * curvature * softness.min() * max(1, len(columns) / objective.design.n)
+    ends = np.log([top, bottom])
+    ends += (2 - q) * np.log([(scores * unit / factor).max() / top, (scores / unit).max() / curvature])
+    if abs(ends).max() > 340 + 2 * abs(2 - q):
+        raise InputError(
+            "The automatic grid would leave the range of floating point. Change the units of y or X."
+        )
+    high, low = np.exp(ends.clip(-340, 340))
+    return high, min(low / high, 1e-3)

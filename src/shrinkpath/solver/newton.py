@@ -47,7 +47,7 @@ def follow(
         gap = point.shortfall(terms, watched)
         if gap <= 1:
             watched, gap = point.order, point.shortfall(terms, point.order)
-        value = point.state[LOSS] + lambdas[t] * terms.value(point.coef)
+        value = point.state[LOSS] + terms.value(lambdas[t], point.coef)
         best, idle, steps = gap, 0, 0
         while gap > 1 and idle < 2 * PATIENCE and steps < MAX_STEPS:
             before, rounding = value, point.set_out(value)
@@ -80,7 +80,7 @@ def search_line(loss: Any, block: Block, terms: Terms, point: Point, ceiling: fl
     for halvings in range(MAX_HALVINGS + 1):
         if halvings:
             point.retreat(0.5 if halvings < MAX_HALVINGS else 0.0)
-        value = point.evaluate(loss, block) + point.state[LAM] * terms.value(point.coef)
+        value = point.evaluate(loss, block) + terms.value(point.state[LAM], point.coef)
         if value <= ceiling:
             return value, halvings == 0
     return value, False

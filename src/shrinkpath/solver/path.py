@@ -2,34 +2,26 @@
 
 from collections.abc import Callable, Iterator
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
 from shrinkpath.arrays import Floats, Ints
 from shrinkpath.problem import Problem
-from shrinkpath.solver.grid import Grid, route
+from shrinkpath.solver.grid import Grid, route, smooth_range
 from shrinkpath.solver.null import fit_null
 from shrinkpath.solver.objective import Objective
-from shrinkpath.solver.point import EARLIER_LAM, INTERCEPT, LAM, LOSS
+from shrinkpath.solver.point import EARLIER_LAM, INTERCEPT, LAM
+from shrinkpath.solver.ridge import RidgePath
 from shrinkpath.solver.screen import Screen
-from shrinkpath.solver.solution import Solution, stack
+from shrinkpath.solver.solution import Solution, Stretch, stack
 from shrinkpath.solver.stepper import Stepper
 from shrinkpath.solver.working_set import WorkingSet
 from shrinkpath.threads import Threads
 
 UNSCREENED_BATCH = 4
+EXACT = 1e-10  # the certificate that stands for working precision
+SATURATED = 1e-3  # the share of the null deviance below which a fit is taken as perfect
 SAFETY = 0.9  # the share of the tolerance that the solver aims for
-
-
-class Stretch(NamedTuple):
-    """Consecutive solutions, in the solver's units."""
-
-    columns: Ints
-    values: Floats
-    intercept: Floats
-    loss: Floats
-    breach: Floats
 
 
 class Walker:
@@ -40,64 +32,94 @@ class Walker:
         self._objective = objective = Objective(problem, threads)
         self._working = WorkingSet(objective)
         self._stepper = Stepper(objective, self._working)
-        self._null = fit_null(objective, self._working, self._stepper)
+        self.null = fit_null(objective, self._working, self._stepper)
         self._screen = Screen(objective)
         self._top, score = self._screen.start(self._working.point.residual)
-        self._flat = self._top == 0 or score <= 10 * self._null.precision
+        self.flat = self._top == 0 or score <= 10 * self.null.precision
+        point = self._working.point
+        self._null_point = point._replace(coef=point.coef.copy(), residual=point.residual.copy())
         self._stand_at(self._top)
 
     def automatic_grid(self, grid: Grid, wide: bool) -> Floats:
-        if self._flat:
+        if self.flat:
             return np.array([max(1e6 * self._top, float(abs(self._objective.y).max()), 1.0)])
         if self._problem.penalty.threshold:
             return grid.spanning(self._top, 1e-2 if wide else 1e-4)
-        top, bottom = self._ridge_range()
-        return grid.spanning(top, bottom / top)
+        return grid.spanning(*smooth_range(self._objective, self._working.point))
 
     def resume(self, start: Solution) -> None:
         """Jumps to the last solution of `start`."""
-        working, design = self._working, self._objective.design
-        working.require_columns(start.support)
-        coef = np.zeros(design.p)
-        coef[start.support] = start.values[-1]
-        working.move_to(start.intercept[-1] + design.centre @ coef, (coef * design.scale)[working.columns])
-        self._screen.resume(start.lambdas[-1], working.point.residual)
-        self._stand_at(min(start.lambdas[-1], self._top))
+        design, values = self._objective.design, start.values[-1]
+        intercept = start.intercept[-1] + design.centre[start.support] @ values
+        self._go_to(
+            start.lambdas[-1], start.support, np.append(intercept, values * design.scale[start.support])
+        )
+        self._screen.resume(start.lambdas[-1], self._working.point.residual)
 
-    def solve(self, lambdas: Floats, max_features: int | None, advance: Callable[[int], None]) -> Solution:
-        stretches = []
-        for stretch in self._walk(lambdas):
-            stretches.append(stretch)
+    def solve(self, lambdas: Floats, grid: Grid, advance: Callable[[int], None]) -> Solution:
+        """Stops early at `max_features`, and where the coefficients of an automatic grid would run away."""
+        problem, most = self._problem, grid.max_features
+        stretches: list[Stretch] = []
+        may_run_away = grid.lambdas is None and problem.classes is not None and not problem.penalty.convex
+        for stretch in self._stretches(lambdas):
+            ends = []
+            if most is not None:
+                ends += np.flatnonzero(self._selected(stretch.columns, stretch.values) > most)[:1].tolist()
+            if may_run_away:
+                ends += (np.flatnonzero(stretch.loss < SATURATED * self.null.loss)[:1] + 1).tolist()
             advance(len(stretch.values))
-            if (
-                max_features is not None
-                and (self._selected(stretch.columns, stretch.values) > max_features).any()
-            ):
-                solution = self._report(lambdas, stretches)
-                return solution[: (solution.n_selected > max_features).argmax()]
+            if ends:
+                return self._report(lambdas, [*stretches, stretch.first(min(ends))])[:]
+            stretches.append(stretch)
         return self._report(lambdas, stretches)
+
+    def limits(self, lambdas: Floats) -> Floats:
+        """The breach that a solution from a shortcut must be within."""
+        tol, has_threshold = self._problem.tol, lambdas * self._problem.penalty.threshold > 0
+        return np.where(has_threshold, tol, min(EXACT, tol)) * self.yardsticks(lambdas)
 
     def fingerprint(self) -> int:
         """Changes with X, short of edits that keep every column's mean, spread and product with y."""
         design = self._objective.design
-        return hash((design.centre.tobytes(), design.scale.tobytes(), self._top))
+        return hash((design.centre.tobytes(), design.scale.tobytes(), f"{self._top:.5e}"))
 
     def yardsticks(self, lambdas: Floats) -> Floats:
         """What the certificate measures a breach against."""
         thresholds = lambdas * self._problem.penalty.threshold
         return thresholds if thresholds.all() else np.where(thresholds > 0, thresholds, self._null_gradient)
 
+    def _stretches(self, lambdas: Floats) -> Iterator[Stretch]:
+        if (
+            not self._problem.penalty.threshold
+            and (ridge := RidgePath(self._objective, self._null_point)).applies()
+        ):
+
+            def solve_smaller(problem: Problem) -> Solution:
+                return Walker(problem, self._objective.design.threads).solve(
+                    lambdas, Grid(lambdas), lambda _: None
+                )
+
+            whole = ridge.solve(lambdas, solve_smaller)
+            good = int(np.append(whole.breach <= self.limits(lambdas), False).argmin())
+            yield whole.first(good)
+            if good == len(lambdas):
+                return
+            lambdas = lambdas[good:]  # too ill-conditioned for one decomposition, which is still a good start
+            self._go_to(lambdas[0], whole.columns, np.append(whole.intercept[good], whole.values[good]))
+        yield from self._walk(lambdas)
+
     def _walk(self, lambdas: Floats) -> Iterator[Stretch]:
-        problem, working, null = self._problem, self._working, self._null
+        problem, working, null = self._problem, self._working, self.null
         selects = problem.penalty.threshold > 0
-        stops, shown = route(lambdas, working.point.state[LAM] if selects and not self._flat else 0)
-        goals = SAFETY * problem.tol * problem.penalty.threshold * stops
+        stops, shown = route(lambdas, working.point.state[LAM] if selects and not self.flat else 0)
+        goals = SAFETY * problem.tol * problem.penalty.accuracy(stops, self._objective.steepest)
         floors = np.where(goals > 0, null.noise, null.precision)
         done = 0
         while done < len(stops):
             count, wanted = UNSCREENED_BATCH, self._objective.penalized
             if selects:
                 count, wanted = self._screen.plan(stops[done:], int(np.count_nonzero(working.point.coef)))
+            start = self._position() if not problem.penalty.convex else None
             working.require(wanted)
             batch = slice(done, done + count)
             trail = self._stepper.solve(stops[batch], goals[batch], floors[batch])
@@ -113,6 +135,10 @@ class Walker:
                 trail.breach[rows],
             )
             done += good
+            if start and good < count:  # a local solution depends on where its search begins
+                if good:
+                    start = stops[done - 1], working.columns, trail.coef[good - 1]
+                self._go_to(*start)
 
     def _report(self, lambdas: Floats, stretches: list[Stretch]) -> Solution:
         objective = self._objective
@@ -125,7 +151,7 @@ class Walker:
             intercept=intercept - values @ objective.design.centre[columns],
             values=values,
             violation=breach / self.yardsticks(lambdas),
-            deviance_ratio=np.zeros(len(loss)) if self._null.is_perfect else 1 - loss / self._null.loss,
+            deviance_ratio=np.zeros(len(loss)) if self.null.is_perfect else 1 - loss / self.null.loss,
             n_selected=self._selected(columns, values),
             support=columns,
             scale=objective.design.scale[columns],
@@ -134,6 +160,18 @@ class Walker:
     def _selected(self, columns: Ints, values: Floats) -> Ints:
         return ((values != 0) & self._objective.penalized[columns]).sum(axis=1)
 
+    def _position(self) -> tuple[float, Ints, Floats]:
+        point = self._working.point
+        return point.state[LAM], self._working.columns.copy(), point.coef.copy()
+
+    def _go_to(self, lam: float, columns: Ints, coef: Floats) -> None:
+        """`coef` is the intercept, then one value for each of the columns."""
+        working, values = self._working, np.zeros(self._objective.design.p)
+        values[columns] = coef[1:]
+        working.require_columns(np.flatnonzero(values))
+        working.move_to(coef[INTERCEPT], values[working.columns])
+        self._stand_at(min(lam, self._top) if self._problem.penalty.threshold else lam)
+
     def _stand_at(self, lam: float) -> None:
         self._working.point.state[[LAM, EARLIER_LAM]] = lam
 
@@ -141,16 +179,7 @@ class Walker:
     def _null_gradient(self) -> float:
         """Infinite where it is only rounding, so that 0 / 0 is 0."""
         objective = self._objective
-        columns = np.union1d(np.flatnonzero(objective.penalized), objective.free)
-        scores = abs(objective.design.scores(columns, self._null.residual[None])[0])
-        real = scores.max(initial=0) > 10 * self._null.precision
+        columns = objective.usable()
+        scores = abs(objective.design.scores(columns, self.null.residual[None])[0])
+        real = scores.max(initial=0) > 10 * self.null.precision
         return float((scores * objective.unit[columns]).max()) if real else np.inf
-
-    def _ridge_range(self) -> tuple[float, float]:
-        """The lambdas at which a penalty without a threshold leaves a nearly null and a nearly free fit."""
-        objective, point = self._objective, self._working.point
-        columns = np.flatnonzero(objective.penalized)
-        softness = objective.unit[columns] ** 2 / self._problem.factor[columns]
-        scores, curvature = objective.design.scores(columns, point.residual[None])[0], point.curvature.sum()
-        top = 1e3 * max(softness @ scores**2 / point.state[LOSS], curvature * softness.max())
-        return top, 1e-6 * curvature * softness.min() * max(1, len(columns) / objective.design.n)

@@ -1,18 +1,19 @@
 """The numbers of a solved path, on the caller's scale."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
+from typing import NamedTuple
 
 import numpy as np
 
-from shrinkpath.arrays import Floats, Ints
+from shrinkpath.arrays import Flags, Floats, Ints
 
 
 @dataclass(frozen=True, eq=False)
 class Solution:
     lambdas: Floats
     intercept: Floats
-    values: Floats  # the coefficients of `support`, a row per lambda
+    values: Floats  # the coefficients of `support`, a row per lambda, with a last axis for several responses
     violation: Floats
     deviance_ratio: Floats
     n_selected: Ints
@@ -23,21 +24,44 @@ class Solution:
         return len(self.lambdas)
 
     def standardized(self) -> Floats:
-        return self.values * self.scale
+        return self.values * self.scale.reshape(-1, *(1,) * (self.values.ndim - 2))
+
+    def effects(self) -> Floats:
+        """One number per lambda and column: with several responses, the norm over them."""
+        values = self.standardized()
+        return values if values.ndim == 2 else np.linalg.norm(values, axis=2)
+
+    def response(self, k: int) -> "Solution":
+        return replace(self, intercept=self.intercept[:, k], values=self.values[..., k])
 
     def __getitem__(self, rows: slice | Ints) -> "Solution":
         chosen = {name: getattr(self, name)[rows] for name in BY_LAMBDA}
         values = self.values[rows]
-        used = values.any(axis=0)
+        used = values.any(axis=(0, *range(2, values.ndim)))
         return Solution(**chosen, values=values[:, used], support=self.support[used], scale=self.scale[used])
 
 
 BY_LAMBDA = [field.name for field in fields(Solution) if field.name not in ("values", "support", "scale")]
 
 
+class Stretch(NamedTuple):
+    """Consecutive solutions, in the solver's units."""
+
+    columns: Ints
+    values: Floats
+    intercept: Floats
+    loss: Floats
+    breach: Floats
+
+    def first(self, count: int) -> "Stretch":
+        return Stretch(self.columns, *(array[:count] for array in self[1:]))
+
+
 def stack(supports: Sequence[Ints], blocks: Sequence[Floats]) -> tuple[Ints, Floats]:
     """The rows of all the blocks, over the sorted union of their columns."""
     union = np.unique(np.concatenate(supports))
+    if len(blocks) == 1 and np.array_equal(union, supports[0]):
+        return union, blocks[0]
     values, row = np.zeros((sum(map(len, blocks)), len(union))), 0
     for support, block in zip(supports, blocks, strict=True):
         values[row : row + len(block), union.searchsorted(support)] = block
@@ -52,3 +76,19 @@ def join(*parts: Solution) -> Solution:
         scale[support.searchsorted(part.support)] = part.scale
     by_lambda = {name: np.concatenate([getattr(part, name) for part in parts]) for name in BY_LAMBDA}
     return Solution(**by_lambda, values=values, support=support, scale=scale)
+
+
+def side_by_side(parts: Sequence[Solution], null_losses: Sequence[float], penalized: Flags) -> Solution:
+    """The responses of one fit, for as many lambdas as all of them reached."""
+    parts = [part[: min(map(len, parts))] for part in parts]
+    joined = join(*parts)
+    values = np.stack(np.split(joined.values, len(parts)), axis=2)
+    return replace(
+        joined,
+        lambdas=parts[0].lambdas,
+        intercept=np.column_stack([part.intercept for part in parts]),
+        values=values,
+        violation=np.max([part.violation for part in parts], axis=0),
+        deviance_ratio=np.dot(null_losses, [part.deviance_ratio for part in parts]) / (sum(null_losses) or 1),
+        n_selected=(values.any(axis=2) & penalized[joined.support]).sum(axis=1),
+    )

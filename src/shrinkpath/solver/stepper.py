@@ -21,11 +21,10 @@ FIRST_ROOM = 192
 class Stepper:
     def __init__(self, objective: Objective, working: WorkingSet) -> None:
         self._objective, self._working, self._n = objective, working, objective.design.n
-        self._quadratic = objective.family.quadratic
-        self._exact = self._quadratic and objective.penalty.threshold == 1
+        self._exact = objective.family.quadratic and objective.penalty.threshold == 1
         self._dual_fits = self._n <= LARGEST_FACTOR and objective.penalty.threshold < 1
         self._model: Any = (
-            CoordinateDescent(self._quadratic, may_give_up=True)
+            CoordinateDescent(self._objective, final=False)
             if objective.design.sparse
             else empty_active_set(FIRST_ROOM, self._n, self._exact)
         )
@@ -35,6 +34,10 @@ class Stepper:
         block, terms, point = self._working.block, self._working.terms, self._working.point
         loss, count, done = self._objective.family.loss_pointer(), len(lambdas), 0
         trail = Trail(np.empty((count, len(point.coef))), np.empty((count, self._n)), *np.empty((2, count)))
+        if not hasattr(terms, "ridge") and not (
+            isinstance(self._model, CoordinateDescent) and self._model.final
+        ):
+            self._model = CoordinateDescent(self._objective, final=True)
         while True:
             run = follow
             if isinstance(self._model, ActiveSet):
@@ -50,12 +53,14 @@ class Stepper:
         self._dual_fits &= not isinstance(model, DualNewton)
         # Measured break-even points. The dual's steps are cheaper when no column enters or leaves.
         most_primal = (
-            min(max(4 * self._n, 1000), LARGEST_FACTOR - 1) if self._objective.penalty.threshold else self._n
+            min(max(4 * self._n, 1000), LARGEST_FACTOR - 1)
+            if self._objective.penalty.threshold
+            else 1.5 * self._n
         )
         if self._dual_fits and lam > 0 and active > most_primal:
             return DualNewton(self._n)
         held = len(model.active) if isinstance(model, ActiveSet) else 0
         room = min(max(active, held) * 3 // 2 + CROSS_ROWS, len(coef) + FIRST_ROOM, LARGEST_FACTOR)
         if active >= LARGEST_FACTOR or room <= held:
-            return CoordinateDescent(self._quadratic, may_give_up=False)
+            return CoordinateDescent(self._objective, final=True)
         return enlarge(model, room) if held else empty_active_set(room, self._n, self._exact)

@@ -49,12 +49,16 @@ class Compressed:
             weights=np.ones(rows),
             offset=np.zeros(rows),
             intercept=False,
+            shared={},
         )
         # Each entry of the Gram matrix is off by at most `rounding` times its two columns' bulk.
         self._bulk = np.maximum(np.sqrt(products.bulk[:-1] / total), scale)
         rounding = EPSILON * (STRIP + matrix.shape[0] / STRIP + 2 * len(scale))
         units = gain[:-1] if original.standardize else scale[:-1] > 0
         self._rounding = rounding * (self._bulk[:-1] * units).max()
+
+    def reduce(self, solution: Solution) -> Solution:
+        return replace(solution, intercept=np.zeros(len(solution)))
 
     def restore(self, solution: Solution) -> Solution:
         return replace(
@@ -68,10 +72,9 @@ class Compressed:
 
 def _products(problem: Problem, threads: Threads) -> Products:
     assert isinstance(problem.matrix, DenseMatrix)
-    if "products" not in problem.shared:
+    shared, key = problem.shared.get("whole", problem.shared), ("products", problem.response)
+    if key not in shared:
         if not problem.weights.all():
             problem.matrix.require_finite()
-        y = problem.y - problem.offset
-        problem.shared["products"] = cross_products(problem.matrix, y, problem.weights, threads)
-    whole = problem.shared["products"]
-    return whole.restricted(problem.weights, threads) if problem.is_fold else whole
+        shared[key] = cross_products(problem.matrix, problem.y - problem.offset, problem.weights, threads)
+    return shared[key].restricted(problem.weights, threads) if problem.is_fold else shared[key]
