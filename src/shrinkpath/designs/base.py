@@ -61,6 +61,10 @@ class Matrix(ABC):
     @abstractmethod
     def first_non_finite(self) -> tuple[int, int] | None: ...
 
+    def tile(self, rows: Ints, columns: Ints) -> Floats:
+        """A dense copy of X[rows][:, columns].T, for rising rows."""
+        return self.times(rows, columns, np.eye(len(columns))).T
+
     def bare(self) -> "Matrix":
         """The same storage, without anything computed from it."""
         return self

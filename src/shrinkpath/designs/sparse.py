@@ -94,6 +94,9 @@ class SparseMatrix(Matrix):
     def times(self, rows: Ints, columns: Ints, coef: Floats) -> Floats:
         return self.csc[:, columns].tocsr()[rows] @ coef
 
+    def tile(self, rows: Ints, columns: Ints) -> Floats:
+        return self.csc[:, columns][rows].toarray().T.astype(np.float64, copy=False)
+
     def first_non_finite(self) -> tuple[int, int] | None:
         entries = np.flatnonzero(~np.isfinite(self.csc.data))
         if not len(entries):
