@@ -4,6 +4,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from shrinkpath.classical.basis_pursuit import basis_pursuit
+    from shrinkpath.classical.lars import lars
+    from shrinkpath.classical.least_squares import least_squares
     from shrinkpath.classical.stepwise import stepwise
     from shrinkpath.errors import ConvergenceWarning, InputError
     from shrinkpath.fitting import fit
@@ -13,6 +16,9 @@ if TYPE_CHECKING:
     from shrinkpath.simulation import simulate
 
 _NAMES = {
+    "classical.basis_pursuit": ["basis_pursuit"],
+    "classical.lars": ["lars"],
+    "classical.least_squares": ["least_squares"],
     "classical.stepwise": ["stepwise"],
     "errors": ["ConvergenceWarning", "InputError"],
     "fitting": ["fit"],

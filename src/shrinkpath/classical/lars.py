@@ -1,0 +1,92 @@
+"""`lars`: the path at its exact knots."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from shrinkpath import checks
+from shrinkpath.arrays import Floats
+from shrinkpath.classical.arguments import prepare_regression
+from shrinkpath.errors import InputError
+from shrinkpath.exact.lars import steps, trace
+from shrinkpath.exact.lars_segments import lambda_of_norm, point_at
+from shrinkpath.fitting import Task
+from shrinkpath.penalties import Lasso
+from shrinkpath.results import Path
+from shrinkpath.results.convergence import warn_unconverged
+from shrinkpath.results.setting import Setting
+from shrinkpath.solver import Solution
+from shrinkpath.threads import thread_pool
+
+
+def lars(
+    X: Any,
+    y: Any,
+    method: str = "lasso",
+    *,
+    weights: Any = None,
+    standardize: bool = True,
+    intercept: bool = True,
+    max_features: int | None = None,
+    feature_names: Any = None,
+    threads: int | None = None,
+) -> Path:
+    """Least angle regression: a `Path` with a point at each lambda where a column enters or leaves.
+
+    With `method="lasso"` a column leaves when its coefficient reaches zero, which makes this the whole path
+    of `fit(X, y)`. With "lar" columns only enter. The other arguments are those of `fit`.
+    """
+    lasso = checks.choice(method, "method", ("lasso", "lar")) == "lasso"
+    task = prepare_regression(
+        X,
+        y,
+        Lasso(),
+        weights=weights,
+        standardize=standardize,
+        intercept=intercept,
+        max_features=max_features,
+        feature_names=feature_names,
+        threads=threads,
+    )
+    most, stop_reason = np.inf if max_features is None else max_features, None
+    with thread_pool(task.threads) as pool:
+        knots = trace(task.problem, lasso, pool, lambda batch: batch.n_selected.max() > most)
+    if (crowded := knots.n_selected > most).any():
+        knots = knots[: crowded.argmax()]
+        stop_reason = f"the next knot selects more than max_features={most} columns"
+    elif knots.lambdas[0] == 0:
+        stop_reason = "no penalized column enters at any lambda"
+    warn_unconverged({"The path": knots}, task.problem.tol)
+    return Path(Setting.of(task.problem), knots, stop_reason, steps(knots, lasso), Interpolator(task, lasso))
+
+
+class Interpolator:
+    """The path is a straight line between knots. X is needed only beyond where `max_features` stopped it."""
+
+    def __init__(self, task: Task, lasso: bool) -> None:
+        self._problem = replace(task.problem, matrix=task.problem.matrix.bare(), shared={})
+        self._lasso, self._threads = lasso, task.threads
+
+    def at(self, lam: float, known: Solution) -> Solution:
+        return point_at(self._extended(known, lambda knots: knots.lambdas[-1] <= lam), lam)
+
+    def within(self, budget: float, known: Solution) -> Solution:
+        knots = self._extended(known, lambda knots: abs(self._penalized(knots)).sum(axis=1).max() > budget)
+        return point_at(knots, lambda_of_norm(knots.lambdas, self._penalized(knots), budget))
+
+    def _penalized(self, knots: Solution) -> Floats:
+        return knots.standardized() if self._problem.standardize else knots.values
+
+    def _extended(self, known: Solution, enough: Callable[[Solution], bool]) -> Solution:
+        if known.lambdas[-1] == 0 or enough(known):
+            return known
+        problem = replace(self._problem, matrix=self._problem.matrix.bare(), shared={})
+        with thread_pool(self._threads) as pool:
+            knots = trace(problem, self._lasso, pool, enough)
+        again = knots.lambdas[: len(known)]
+        if len(again) < len(known) or not np.allclose(again, known.lambdas, rtol=problem.tol, atol=0):
+            raise InputError("X has changed since this path was fitted. Fit again.")
+        warn_unconverged({"The path": knots}, problem.tol)
+        return knots
