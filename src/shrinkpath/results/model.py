@@ -90,7 +90,7 @@ class Model(Result):
             truth, coef = checks.as_array(truth, "truth"), self.coef
             if truth.shape != coef.shape:
                 raise InputError(f"truth has shape {truth.shape}. It needs that of coef, {coef.shape}.")
-            return plot_recovery(checks.numbers(truth, "truth", "column"), coef, ax)
+            return plot_recovery(checks.numbers(truth, "truth", "column").ravel(), coef.ravel(), ax)
         effects = self._effects()
         return plot_effects(effects["feature"], effects["standardized"], ax)
 

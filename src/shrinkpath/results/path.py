@@ -131,7 +131,7 @@ class Path(Result):
         """Each standardized coefficient against "lambda", their L1 "norm" or the "deviance" explained."""
         from shrinkpath.plots import plot_path
 
-        values = self._solution.standardized()
+        values = self._solution.effects()
         scales = {
             "lambda": ("lambda", self.lambdas),
             "norm": ("L1 norm", abs(values).sum(axis=1)),

@@ -90,7 +90,7 @@ class CoordinateDescent:
         self._steepest, self.final = objective.steepest, final
         self._least_curvature = objective.steepest if objective.penalty.degree < 1 else 0.0
         self._measured: Block | None = None
-        self._struggled, self._damping = False, 0.0
+        self._struggled, self._damping, self._lam = False, 0.0, np.nan
 
     def reset(self) -> None:
         if not (self._convex or self._quadratic):
@@ -103,7 +103,9 @@ class CoordinateDescent:
         model = self._model(block, point, watched)
         model.jump(block, terms, point, watched, point.guess_coef[watched])
         gap, passes = model.sweep(block, terms, point, watched), 1
-        goal = 1.0 if self._quadratic else max(1.0, INEXACT * gap)
+        # A sweep understates the breach that it leaves, so a second step at one lambda aims lower.
+        goal, self._lam = 0.35 if point.state[LAM] == self._lam else 0.9, point.state[LAM]
+        goal = goal if self._quadratic else max(goal, INEXACT * gap)
         while gap > goal and passes < MAX_PASSES:
             before, gap = gap, model.sweep(block, terms, point, watched)
             passes += 1
