@@ -262,3 +262,16 @@ def test_a_bad_argument_of_score_is_named(base):
         model.score(X, ["other", *labels[1:]])
     with refused("measure"):
         model.score(X, labels, measure="accuracy")
+
+
+def test_a_response_too_small_to_square(base):
+    with pytest.raises(sh.InputError, match="y is too small"):
+        sh.fit(base[0], base[1] * 1e-150)
+
+
+def test_a_held_out_rate_that_always_overflows(rng):
+    X = rng.standard_normal((40, 2))
+    y = rng.poisson(np.exp(X[:, 0]))
+    X[7, 0] = 1e6
+    with pytest.raises(sh.InputError, match="fold 3"):
+        sh.cross_validate(X, y, "poisson", folds=np.arange(40) % 4, lambdas=[0.1, 0.01])

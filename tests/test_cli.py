@@ -129,3 +129,36 @@ def test_an_input_is_never_overwritten(run, table, tmp_path):
     before = (tmp_path / "data.csv").read_bytes()
     assert "overwritten" in run("predict o/model.npz data.csv --out ./data.csv", status=2)
     assert (tmp_path / "data.csv").read_bytes() == before
+
+
+def test_blank_lines_and_trailing_commas_change_nothing(run, table, tmp_path):
+    clean, lines = run("fit data.csv --target y --json"), table.write_csv().splitlines()
+    lines.insert(5, "," * 12)
+    (tmp_path / "data.csv").write_bytes(("\r\n" + ",,\r\n".join(lines) + ",,\r\n\r\n").encode())
+    assert run("fit data.csv --target y --json") == clean
+
+
+@pytest.mark.parametrize("pair", [("01", "02"), ("False", "True"), ("-1", "1"), ("2", "10")])
+def test_names_labels_and_ids_come_back_as_written(run, table, tmp_path, pair):
+    labels = np.where(table["y"] > 0, pair[1], pair[0])
+    table = table.with_columns(y=labels, sample=pl.lit("NA")).rename({"g0": '"in"'})
+    table.write_csv(tmp_path / "data.csv")
+    result = json.loads(run('fit data.csv --target y --id sample --unpenalized "in" --out o --json'))
+    assert str(result["positive"]) == pair[1]
+    assert '"in"' in pl.read_csv(tmp_path / "o/coefficients.csv")["feature"]
+    predicted = pl.read_csv(io.StringIO(run("predict o/model.npz data.csv --id sample")), infer_schema=False)
+    assert (set(predicted["class"]), set(predicted["sample"])) == (set(pair), {"NA"})
+
+
+@pytest.mark.parametrize(
+    ("options", "penalty"),
+    [
+        ("lq --q 0.5", sh.Lq(0.5)),
+        ("mcp --gamma 2", sh.MCP(2)),
+        ("scad", sh.SCAD()),
+        ("stepwise", sh.Stepwise()),
+    ],
+)
+def test_every_penalty_has_its_options(run, table, tmp_path, options, penalty):
+    run(f"fit data.csv --target y --folds 3 --out o --penalty {options}")
+    assert sh.load(tmp_path / "o/model.npz").penalty == penalty

@@ -200,3 +200,33 @@ def test_very_sparse_counts_with_many_active_columns(rng, family):
 def test_restaurant_reviews():
     X, y = problems.real("we8there")
     assert certified(sp.csr_array(X), y, n_lambdas=20, min_ratio=0.005).n_selected[-1] > 2000
+
+
+@pytest.mark.parametrize(("family", "bound"), [("gaussian", 0.05), ("binomial", 0.3)])
+def test_wide_ridge_whose_coefficients_jump_between_their_bounds(family, bound):
+    X, y, _ = sh.simulate(100, 400, family=family)
+    assert certified(X, y, family, 0, bounds=(-bound, bound), n_lambdas=30).violation.max() < 1e-9
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_descent_that_crawls_over_repeated_sparse_columns_hands_over(seed):
+    rng = np.random.default_rng(seed)
+    X = sp.csc_array(rng.integers(0, 2, (3, 60)))
+    certified(X, 1e-3 * rng.standard_normal(3), "gaussian", 0.99, n_lambdas=8, min_ratio=1e-5, tol=1e-6)
+
+
+def test_bounds_make_a_separating_free_column_acceptable(base):
+    X, y = base[0].copy(), base[1] > 0
+    X[:, 0] = y & (X[:, 1] > 0)
+    certified(X, y, "binomial", penalty_factor=[0, 1, 1, 1, 1], bounds=(-100, 100), n_lambdas=5)
+
+
+def test_free_columns_that_fit_exactly_leave_nothing_to_select(rng):
+    X = sp.csc_array(rng.standard_normal((2, 3)))
+    assert certified(X, [57, 84], "poisson", penalty_factor=[0, 1, 1]).n_selected.tolist() == [0]
+
+
+@pytest.mark.parametrize("repeats", [1, 30])
+def test_a_response_far_from_zero_keeps_its_digits(base, repeats):
+    X, y = np.tile(base[0], (repeats, 1)), np.tile(base[1].round(), repeats)
+    assert_allclose(sh.fit(X, y + 1e15).coef, sh.fit(X, y).coef, atol=1e-9)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Collection, Sequence
+from datetime import date
 from numbers import Integral, Real
 from typing import Any
 
@@ -21,7 +22,7 @@ def listing(values: Sequence[Any], most: int = 8) -> str:
 def refuse_first(bad: Flags, message: str) -> None:
     """Raises `message`, with the first bad position in its braces."""
     if bad.any():
-        raise InputError(message.format(int(bad.argmax())))
+        raise InputError(message.format(f"{bad.argmax()} (counting from 0)"))
 
 
 def choice(value: Any, name: str, options: Collection[str]) -> str:
@@ -45,6 +46,7 @@ def whole(value: Any, name: str, least: int, most: float = math.inf) -> int:
 
 def between(value: Any, name: str, low: float, high: float, ends: str = "[]") -> float:
     """A number in an interval, whose `ends` are written as in mathematics."""
+    value = value.item() if isinstance(value, np.ndarray) and value.ndim == 0 else value
     number = float(value) if isinstance(value, Real) else math.nan
     above = low <= number if ends[0] == "[" else low < number
     below = number <= high if ends[1] == "]" else number < high
@@ -98,7 +100,7 @@ def numbers(values: Array, name: str, unit: str = "row") -> Floats:
 def labels(values: Array, name: str) -> Array:
     """A vector of text, truth values or finite numbers, all of one kind."""
     if values.dtype.kind in "OT":
-        items = values.tolist()
+        items = [str(item) if isinstance(item, date) and item == item else item for item in values.tolist()]
         text = np.array([isinstance(item, str) for item in items])
         present = [isinstance(item, Real | np.bool_) and item == item for item in items] | text
         refuse_first(~present, f"{name} has no usable label at row {{}}. Fill it in or drop the row.")

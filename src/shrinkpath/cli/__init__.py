@@ -43,12 +43,14 @@ def fit(
         typer.Option(help="By default binomial for a target with two values, else gaussian."),
     ] = None,
     penalty: Annotated[
-        Literal["lasso", "ridge", "elastic-net"] | None,
+        Literal["lasso", "ridge", "elastic-net", "lq", "mcp", "scad", "stepwise"] | None,
         typer.Option(help="By default the lasso, or the elastic net if --l1-ratio is given."),
     ] = None,
     l1_ratio: Annotated[
         float | None, typer.Option(help="The elastic net's lasso share; 0.5 by default.")
     ] = None,
+    q: Annotated[float | None, typer.Option("--q", help="The power of the lq penalty.")] = None,
+    gamma: Annotated[float | None, typer.Option(help="Where mcp and scad level off, over lambda.")] = None,
     ignore: Annotated[list[str] | None, column("Leave a column out. Repeatable.")] = None,
     unpenalized: Annotated[list[str] | None, column("Never shrink a column. Repeatable.")] = None,
     sample_id: Id = None,

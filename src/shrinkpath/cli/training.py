@@ -3,7 +3,7 @@
 import json
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +13,7 @@ from shrinkpath.checks import listing
 from shrinkpath.cli.output import MODEL_FILES, model_files, refuse_overwriting, write_all
 from shrinkpath.errors import InputError
 from shrinkpath.files import tables
-from shrinkpath.penalties import PENALTIES, ElasticNet, Penalty
+from shrinkpath.penalties import PENALTIES, Penalty
 from shrinkpath.results import Model
 from shrinkpath.selection import CrossValidation, cross_validate
 
@@ -25,6 +25,8 @@ class Request:
     family: str | None
     penalty: str | None
     l1_ratio: float | None
+    q: float | None
+    gamma: float | None
     ignore: list[str] | None
     unpenalized: list[str] | None
     sample_id: str | None
@@ -43,12 +45,10 @@ class Request:
 
 def run(request: Request) -> None:
     refuse_overwriting((request.out / name for name in MODEL_FILES), [request.data])
-    penalty = _penalty(request.penalty, request.l1_ratio)
-    frame = tables.read_csv(
-        request.data, text=[name for name in (request.sample_id, request.fold_groups) if name]
-    )
-    X = _features(frame, request)
-    y = tables.complete(frame[request.target])
+    penalty = _penalty(request)
+    text = [name for name in (request.target, request.sample_id, request.fold_groups) if name]
+    frame = tables.read_csv(request.data, text)
+    X, y = _features(frame, request), tables.labels(frame[request.target])
     family = request.family or ("binomial" if y.n_unique() == 2 else "gaussian")
     if family != "binomial":
         y = tables.numeric(y, "A target must be numbers, or exactly two classes.")
@@ -79,12 +79,18 @@ def run(request: Request) -> None:
     print(f"{cv}\n\n{model}\n\nWrote {' and '.join(MODEL_FILES)} (rule {request.rule}) to {request.out}")
 
 
-def _penalty(name: str | None, l1_ratio: float | None) -> Penalty:
-    if l1_ratio is None:
-        return PENALTIES[name or "lasso"]()
-    if name not in (None, ElasticNet.name):
-        raise InputError(f"--l1-ratio belongs to --penalty elastic-net, not to {name}.")
-    return ElasticNet(l1_ratio)
+def _penalty(request: Request) -> Penalty:
+    kind = PENALTIES[request.penalty or ("lasso" if request.l1_ratio is None else "elastic-net")]
+    given = {
+        name: value for name in ("l1_ratio", "q", "gamma") if (value := getattr(request, name)) is not None
+    }
+    if stray := given.keys() - {field.name for field in fields(kind) if field.init}:
+        raise InputError(
+            f"--{min(stray).replace('_', '-')} has no meaning for --penalty {request.penalty or 'lasso'}."
+        )
+    if request.penalty == "lq" and not given:
+        raise InputError("--penalty lq needs --q.")
+    return kind(**given)
 
 
 def _features(frame: pl.DataFrame, request: Request) -> pl.DataFrame:
@@ -97,7 +103,7 @@ def _features(frame: pl.DataFrame, request: Request) -> pl.DataFrame:
         "--fold-groups": [request.fold_groups],
         "--ignore": request.ignore or [],
     }
-    taken: set[str] = set(tables.ROW_LABELS)
+    taken: set[str] = set()
     for option, given in roles.items():
         tables.require_columns(frame, names := [name for name in given if name is not None], option)
         taken.update(names)
@@ -115,8 +121,6 @@ def _label(y: pl.Series, text: str | None) -> Any:
     """The label that the command line's text stands for, in the target's own type."""
     if text is None or y.dtype == pl.String:
         return text
-    if y.dtype == pl.Boolean:
-        return {"true": True, "false": False}.get(text.lower(), text)
     number = pl.Series([text]).cast(pl.Float64, strict=False)[0]
     return text if number is None else number
 

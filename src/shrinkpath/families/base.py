@@ -13,6 +13,7 @@ from shrinkpath.checks import numbers
 from shrinkpath.errors import InputError
 from shrinkpath.jit import pointer
 
+SMALLEST = 1e-120
 _vector = types.float64[::1]
 LOSS = types.float64(types.float64[:, ::1], _vector, _vector, _vector)
 
@@ -77,7 +78,10 @@ class Family(ABC):
         return None
 
     def encode(self, y: Array, classes: Classes | None) -> Floats:
-        return numbers(y, "y")
+        values = numbers(y, "y")
+        if 0 < abs(values).max() < SMALLEST:
+            raise InputError("y is too small to square. Change its units.")
+        return values
 
     def require_fit(self, y: Floats, classes: Classes | None, whole: bool) -> None:  # noqa: B027
         """Refuses a response, given by its rows of positive weight, that no finite model fits.

@@ -54,7 +54,7 @@ class Binomial(Family):
             raise InputError(
                 f"y must hold two classes for the binomial family, and holds {len(names)}: {listing(names)}."
             )
-        if positive is not None and positive not in names:
+        if positive is not None and not (np.isscalar(positive) and positive in names):
             raise InputError(f"positive is {positive!r}, which is not in y. Choose from {listing(names)}.")
         return Classes(found, 1 if positive is None else names.index(positive))
 

@@ -20,9 +20,15 @@ class Poisson(Family):
     def loss(table: Floats, eta: Floats, residual: Floats, curvature: Floats) -> float:
         y, shares, log_y, total = table[0], table[1], table[2], 0.0
         for i in range(len(eta)):
-            mean = math.exp(eta[i])
+            excess = eta[i] - log_y[i]
+            if y[i] > 0 and abs(excess) < 1:  # near a perfect fit, the plain formula is all cancellation
+                growth = math.expm1(excess)
+                mean, value = y[i] + y[i] * growth, y[i] * (growth - excess)
+            else:
+                mean = math.exp(eta[i])
+                value = mean - y[i] * (1 + excess)
             residual[i], curvature[i] = shares[i] * (y[i] - mean), shares[i] * max(mean, 1e-100)
-            total += shares[i] * (mean - y[i] + y[i] * (log_y[i] - eta[i]))
+            total += shares[i] * value
         return total
 
     def mean(self, eta: Floats) -> Floats:

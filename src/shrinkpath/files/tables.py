@@ -10,19 +10,24 @@ from shrinkpath.checks import listing
 from shrinkpath.errors import InputError
 
 MISSING = ["", "NA", "NaN", "nan"]
-ROW_LABELS = ("", "Unnamed: 0")  # what R and pandas call the column of row names that they write
+ROW_LABELS = (None, "", "Unnamed: 0")  # what R and pandas call the column of row names that they write
 
 
 def read_csv(file: Path, text: Collection[str] = ()) -> pl.DataFrame:
-    """A table with a header line. The columns named in `text` stay text, whatever they look like."""
+    """A table with a header line, less empty rows and nameless columns. Those named in `text` stay text."""
     try:
-        content = file.read_bytes()
+        content = file.read_bytes().strip(b"\r\n")
         header = pl.read_csv(content, has_header=False, n_rows=1, infer_schema=False).row(0)
+        if repeated := [name for name, count in Counter(header).items() if name and count > 1]:
+            raise InputError(
+                f"{file} has more than one column named {listing(repeated)}. Rename or delete them."
+            )
+        kinds = {f"column_{j + 1}": pl.String for j, name in enumerate(header) if name in text}
         frame = pl.read_csv(
             content,
             infer_schema_length=None,
-            null_values=MISSING,
-            schema_overrides={name: pl.String for name in text if name in header},
+            new_columns=[f"column_{j + 1}" for j in range(len(header))],
+            schema_overrides=kinds,
         )
     except OSError as error:
         raise InputError(f"Cannot read {file}: {error.strerror or error}.") from error
@@ -30,8 +35,10 @@ def read_csv(file: Path, text: Collection[str] = ()) -> pl.DataFrame:
         raise InputError(
             f"{file} is not a comma-separated UTF-8 table: {str(error).splitlines()[0]}"
         ) from error
-    if repeated := [name for name, count in Counter(header).items() if count > 1]:
-        raise InputError(f"{file} has more than one column named {listing(repeated)}. Rename or delete them.")
+    named = [column.alias(name) for column, name in zip(frame, header, strict=True) if name not in ROW_LABELS]
+    frame = pl.DataFrame(named)
+    if named and all(column.has_nulls() for column in named):
+        frame = frame.filter(~pl.all_horizontal(pl.all().is_null()))
     if not frame.height:
         raise InputError(f"{file} has a header and no rows.")
     return frame
@@ -46,8 +53,10 @@ def require_columns(frame: pl.DataFrame, names: Sequence[str], source: str) -> N
 
 
 def complete(column: pl.Series) -> pl.Series:
-    if column.has_nulls():
-        raise InputError(f"{_cell(column, column.is_null())} is missing. Fill it in, or delete the row.")
+    if column.has_nulls() or column.dtype == pl.String:
+        missing = column.cast(pl.String).str.strip_chars().is_in(MISSING).fill_null(True)
+        if missing.any():
+            raise InputError(f"{_cell(column, missing)} is missing. Fill it in, or delete the row.")
     return column
 
 
@@ -59,6 +68,16 @@ def numeric(column: pl.Series, remedy: str = "Correct it.") -> pl.Series:
             raise InputError(f"{_cell(column, parsed.is_null())} is {word!r}, not a number. {remedy}")
         return parsed
     return column
+
+
+def labels(column: pl.Series) -> pl.Series:
+    """Text as it was written, or numbers if all are that and none has a leading zero, as codes do."""
+    text = complete(column).str.strip_chars()
+    if not text.str.contains(r"^0\d").any():
+        for kind in (pl.Int64, pl.Float64):
+            if not (parsed := text.cast(kind, strict=False)).has_nulls():
+                return parsed
+    return text
 
 
 def features(frame: pl.DataFrame, names: Sequence[str], remedy: str = "Correct it.") -> pl.DataFrame:

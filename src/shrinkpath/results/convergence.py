@@ -18,7 +18,7 @@ def warn_unconverged(solutions: dict[str, Solution], tol: float) -> None:
     ]
     if failures:
         warnings.warn(
-            f"{'; '.join(failures)}. Usually lambda or tol is so small that rounding hides the gradient.",
+            f"{'; '.join(failures)}. Try larger lambdas or a larger tol.",
             ConvergenceWarning,
             stacklevel=_outside_level(),
         )

@@ -147,6 +147,11 @@ class Path(Result):
             file, archive.Content("path", self._setting, self._solution, self.stop_reason, self.steps)
         )
 
+    def __deepcopy__(self, memo: Any = None) -> "Path":
+        return Path(self._setting, self._solution, self.stop_reason, self.steps, self._refit)
+
+    __copy__ = __deepcopy__
+
     def __reduce__(self) -> tuple[Any, ...]:
         return Path, (self._setting, self._solution, self.stop_reason, self.steps)
 

@@ -7,6 +7,7 @@ import numpy as np
 from shrinkpath import checks
 from shrinkpath.arrays import Floats, Ints
 from shrinkpath.display import table
+from shrinkpath.errors import InputError
 from shrinkpath.measures import Measure
 from shrinkpath.results import Model, Path
 
@@ -23,6 +24,11 @@ class Curve:
     def __init__(self, path: Path, scores: Floats, weights: Floats) -> None:
         self.path, self.scores = path, scores
         self.mean = np.average(scores, axis=0, weights=weights)
+        if not np.isfinite(self.mean).any():
+            raise InputError(
+                f"The predictions for fold {np.isfinite(scores[:, 0]).argmin()} overflow at every lambda. "
+                "Look for an outlying row of X or of the offset."
+            )
         with np.errstate(over="ignore", invalid="ignore"):  # a held-out rate can overflow
             spread = np.average((scores - self.mean) ** 2, axis=0, weights=weights)
         self.se = np.sqrt(spread / (len(scores) - 1))

@@ -16,7 +16,7 @@ from shrinkpath.solver.objective import Objective
 from shrinkpath.solver.point import LAM, Point
 
 SLOW = 0.6  # a sweep that leaves more than this share of the breach
-MAX_PASSES = 300
+MAX_PASSES, MAX_REPEATS = 300, 20
 INEXACT = 1e-2  # the share of the breach that a step may leave when the loss is not quadratic
 
 
@@ -80,7 +80,7 @@ class Quadratic(NamedTuple):
 
 
 class CoordinateDescent:
-    """Unless it is `final`, it gives up after a step that ran out of passes.
+    """Unless it is `final`, it gives up at a lambda that takes too many passes or steps.
 
     Under a non-convex penalty, shortening a bad step need not help. There a bad step damps the next ones.
     """
@@ -90,7 +90,8 @@ class CoordinateDescent:
         self._steepest, self.final = objective.steepest, final
         self._least_curvature = objective.steepest if objective.penalty.degree < 1 else 0.0
         self._measured: Block | None = None
-        self._struggled, self._damping, self._lam = False, 0.0, np.nan
+        self._struggled, self._damping = False, 0.0
+        self._lam, self._repeats = np.nan, 0
 
     def reset(self) -> None:
         if not (self._convex or self._quadratic):
@@ -104,7 +105,8 @@ class CoordinateDescent:
         model.jump(block, terms, point, watched, point.guess_coef[watched])
         gap, passes = model.sweep(block, terms, point, watched), 1
         # A sweep understates the breach that it leaves, so a second step at one lambda aims lower.
-        goal, self._lam = 0.35 if point.state[LAM] == self._lam else 0.9, point.state[LAM]
+        self._repeats, self._lam = (self._repeats + 1) * (point.state[LAM] == self._lam), point.state[LAM]
+        goal = 0.35 if self._repeats else 0.9
         goal = goal if self._quadratic else max(goal, INEXACT * gap)
         while gap > goal and passes < MAX_PASSES:
             before, gap = gap, model.sweep(block, terms, point, watched)
@@ -112,7 +114,7 @@ class CoordinateDescent:
             if gap > max(SLOW * before, goal):
                 passes += _polish(model, block, terms, point, watched, max(goal / 2, gap / 100))
                 gap = model.sweep(block, terms, point, watched)
-        self._struggled = passes >= MAX_PASSES
+        self._struggled = passes >= MAX_PASSES or self._repeats >= MAX_REPEATS
         return True
 
     def _model(self, block: Block, point: Point, watched: Ints) -> Quadratic:

@@ -15,7 +15,7 @@ from shrinkpath.solver.point import LAM, Point
 from shrinkpath.threads import slices
 
 DAMPING = 1e-7  # stands in for the ridge term of an unpenalized column, and slows only its step
-MAX_STEPS = 30
+MAX_STEPS = 100
 
 
 class DualNewton:
@@ -43,7 +43,7 @@ class DualNewton:
 
         coef, side = respond(pull)
         for _ in range(MAX_STEPS):
-            moving = side != 0
+            moving = abs(side) == 1
             hessian = self._updated(block, len(point.coef), watched[moving & ~free], terms.ridge) / lam
             hessian += _outer_sum(block, n, watched[moving & free], 1 / damping[moving & free])
             hessian.flat[:: n + 1] += 1 / point.curvature
@@ -63,10 +63,12 @@ class DualNewton:
                     break
                 reach /= 2
             u, pull = u + reach * change, pull - reach * shift
-            if np.array_equal(side, before):
+            if reach == 1 and np.array_equal(side, before):
                 break
+        else:
+            return False
         point.coef[watched] = coef
-        self._updated(block, len(point.coef), watched[(side != 0) & ~free], terms.ridge)
+        self._updated(block, len(point.coef), watched[(abs(side) == 1) & ~free], terms.ridge)
         return True
 
     def _updated(self, block: Block, size: int, active: Ints, ridge: Floats) -> Floats:
@@ -107,8 +109,8 @@ def proxes(
     coef: Floats,
     side: Floats,
 ) -> None:
-    """`side` tells apart the smooth pieces of the penalty, and is 0 at a kink or a bound."""
+    """`side` is 1 or -1 on the smooth pieces of the penalty, 0 at zero, and 2 or -2 at a bound."""
     for a, j in enumerate(columns):
         coef[a] = terms.prox(j, lam, pull[a], curvature[a])
         _, low, high = terms.piece(j, lam, coef[a], pull[a])
-        side[a] = (1.0 if high > 0 else -1.0) if low < coef[a] < high else 0.0
+        side[a] = (1.0 if high > 0 else -1.0) if low < coef[a] < high else 2 * np.sign(coef[a])

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from shrinkpath.arrays import EPSILON, Floats
+from shrinkpath.arrays import EPSILON, Floats, Ints
 from shrinkpath.errors import InputError
+from shrinkpath.problem import Problem
 from shrinkpath.solver.objective import Objective
 from shrinkpath.solver.point import FLOOR, INTERCEPT, LOSS
 from shrinkpath.solver.stepper import Stepper
@@ -56,10 +57,16 @@ def fit_null(objective: Objective, working: WorkingSet, stepper: Stepper) -> Nul
         solve(null.precision)
         # With a finite optimum, the last digits move nothing. Without one, they flatten the loss further.
         if (point.curvature < curvature / 100).any() and not objective.problem.is_fold:
-            drift = abs(working.point.coef - coef)[1:]
-            culprits = map(objective.problem.matrix.label, working.columns[drift >= drift.max() / 10][:8])
-            raise InputError(
-                f"Unpenalized {', '.join(culprits)} separates y, predicting some rows perfectly, so no "
-                "finite coefficient is best. Give it a positive penalty_factor or bounds, or drop it."
-            )
+            _refuse_separation(objective.problem, working.columns, (working.point.coef - coef)[1:])
+        solve(null.noise)  # or what the free columns leave unexplained could pass for a signal
     return null
+
+
+def _refuse_separation(problem: Problem, columns: Ints, drift: Floats) -> None:
+    moving = abs(drift) >= abs(drift).max() / 10
+    if np.isinf(np.where(drift > 0, problem.upper[columns], problem.lower[columns])[moving]).all():
+        raise InputError(
+            f"Unpenalized {', '.join(map(problem.matrix.label, columns[moving][:8]))} separates y, "
+            "predicting some rows perfectly, so no finite coefficient is best. Give it a positive "
+            "penalty_factor or bounds, or drop it."
+        )

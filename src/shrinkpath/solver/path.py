@@ -1,6 +1,7 @@
 """The path loop: solve a batch of lambdas on the working set, check all other columns, keep what holds."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -28,6 +29,10 @@ class Walker:
     """Stands at the null model when made, and walks down from there."""
 
     def __init__(self, problem: Problem, threads: Threads) -> None:
+        self._level = 0.0  # least squares takes a typical y into the intercept, and so keeps y's last digits
+        if problem.family.quadratic and problem.intercept:
+            self._level = (problem.y - problem.offset)[problem.weights.argmax()]
+            problem = replace(problem, y=problem.y - self._level)
         self._problem = problem
         self._objective = objective = Objective(problem, threads)
         self._working = WorkingSet(objective)
@@ -50,7 +55,7 @@ class Walker:
     def resume(self, start: Solution) -> None:
         """Jumps to the last solution of `start`."""
         design, values = self._objective.design, start.values[-1]
-        intercept = start.intercept[-1] + design.centre[start.support] @ values
+        intercept = start.intercept[-1] - self._level + design.centre[start.support] @ values
         self._go_to(
             start.lambdas[-1], start.support, np.append(intercept, values * design.scale[start.support])
         )
@@ -148,7 +153,7 @@ class Walker:
         values, lambdas = objective.unscale(columns, coef), lambdas[: len(coef)]
         return Solution(
             lambdas=lambdas,
-            intercept=intercept - values @ objective.design.centre[columns],
+            intercept=intercept - values @ objective.design.centre[columns] + self._level,
             values=values,
             violation=breach / self.yardsticks(lambdas),
             deviance_ratio=np.zeros(len(loss)) if self.null.is_perfect else 1 - loss / self.null.loss,

@@ -33,7 +33,10 @@ class Compressed:
             drift = products.gram[-1, :-1] / total
             moments = products.gram[:-1, :-1] / total - np.outer(drift, drift)
         mean = products.origin + drift
-        self._centre, scale = centre_and_scale(matrix, mean, moments.diagonal().clip(0), original.intercept)
+        variance, centred = moments.diagonal().clip(0), original.intercept
+        centre, scale = centre_and_scale(matrix, mean[:-1], variance[:-1], centred)
+        self._centre = np.append(centre, mean[-1] * centred)
+        scale = np.append(scale, np.sqrt(variance[-1] + (mean[-1] - self._centre[-1]) ** 2))
         if not original.intercept:
             moments += np.outer(mean, mean)
         gain = np.divide(1, scale, out=np.zeros_like(scale), where=scale > 0)
