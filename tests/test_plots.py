@@ -97,6 +97,12 @@ def test_a_path_of_knots_is_linear_in_lambda_between_them(ax):
     assert_allclose(height, np.interp(x, lambdas[::-1], values[::-1, 0]), atol=1e-12)
 
 
+@pytest.mark.parametrize("lambdas", [[0.8, 0.5], [2, 0.2], [9, 0.02], [90, 0.2]])
+def test_a_short_lambda_axis_can_be_read(base, ax, lambdas):
+    high, low = sh.fit(*base, lambdas=lambdas).plot(ax).get_xlim()
+    assert sum(low <= tick <= high for tick in ax.get_xticks()) >= 2
+
+
 def test_a_model_is_drawn_beside_the_truth(base, ax):
     model = sh.fit(*base, penalty_factor=[1, 1, 9, 9, 9]).at(0.2)
     assert model.selected.tolist() == [0, 1]

@@ -7,6 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.lines import Line2D
+from matplotlib.ticker import LogLocator
 from matplotlib.transforms import blended_transform_factory
 
 from shrinkpath.arrays import Floats, Ints
@@ -104,6 +105,9 @@ def _path_axes(against: str, x: Floats, n_selected: Ints, ax: Axes | None) -> Ax
         ax.xaxis.set_inverted(True)
         if x.all():
             ax.set_xscale("log")
+            if x.max() < 300 * x.min():
+                ax.xaxis.set_major_locator(LogLocator(subs=(1, 3)))
+                ax.xaxis.set_major_formatter("{x:g}")
         elif x.any():
             smallest = max(x[x > 0].min(), 1e-6 * x.max())
             ax.set_xscale("symlog", linthresh=10 ** np.floor(np.log10(smallest)), linscale=0.3)
