@@ -7,6 +7,8 @@ from checks import TIGHT, certified
 from numpy.testing import assert_allclose
 from sklearn.linear_model import ElasticNet
 
+import shrinkpath as sh
+
 
 def ours(X, y, l1, l2):
     return certified(X, y, "gaussian", l1 / (l1 + l2), lambdas=[l1 + l2], standardize=False, tol=TIGHT)[0]
@@ -32,6 +34,14 @@ def test_rss_with_a_lasso_share(base, a):
     (X, y), L, n = base, 25, 40
     expected = theirs(X, y, lambda b: L * ((1 - a) * cp.sum_squares(b) / 2 + a * cp.norm1(b)))
     assert_allclose(ours(X, y, L * a / (2 * n), L * (1 - a) / (2 * n)).coef, expected, atol=1e-6)
+
+
+@pytest.mark.parametrize("q", [1.5, 3])
+def test_rss_with_an_lq_penalty(base, q):
+    (X, y), L, n = base, 25, 40
+    expected = theirs(X, y, lambda b: L * cp.sum(cp.abs(b) ** q))
+    path = sh.fit(X, y, penalty=sh.Lq(q), lambdas=[L / (2 * n)], standardize=False)
+    assert_allclose(path.coef[0], expected, atol=1e-5)
 
 
 @pytest.mark.parametrize("a", [0.3, 1])
