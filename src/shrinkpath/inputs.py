@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from shrinkpath import checks
-from shrinkpath.arrays import Array, Floats
+from shrinkpath.arrays import Array, Floats, constant
 from shrinkpath.designs.base import Matrix
 from shrinkpath.designs.dense import DenseMatrix
 from shrinkpath.errors import InputError
@@ -62,7 +62,7 @@ def per_column(given: Any, name: str, matrix: Matrix, default: float) -> Floats:
     """From nothing, one number, a number per column, or a mapping from some columns to numbers."""
     p = matrix.shape[1]
     if given is None:
-        return np.broadcast_to(default, p)
+        return constant(default, p)
     if hasattr(given, "to_dict") and given.ndim == 1 and given.index.dtype.kind == "O":
         given = given.to_dict()  # a pandas series by name
     if isinstance(given, Mapping):
@@ -81,7 +81,7 @@ def per_column(given: Any, name: str, matrix: Matrix, default: float) -> Floats:
     values = checks.floats(array.reshape(-1), name, "column")
     if np.isnan(values).any():
         raise InputError(f"{name} is NaN for {matrix.label(int(np.isnan(values).argmax()))}. Give a number.")
-    return np.broadcast_to(values, p)
+    return values if array.ndim else constant(values[0], p)
 
 
 def _frame_values(frame: Any, names: Sequence[str]) -> Array:

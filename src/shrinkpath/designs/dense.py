@@ -151,7 +151,9 @@ class DenseDesign(Design):
         """Copies only the columns whose place has changed."""
         used, needed = min(len(self._held), len(columns)), len(columns)
         if needed >= len(self._values):
-            larger = aligned_rows(1 + min(self.p, max(needed, used + used // 2, 2**17 // self.n)), self.n)
+            larger = aligned_rows(
+                1 + min(self.p, max(needed, used + used // 2, 2**16 // self.n)), self.n, make=np.empty
+            )
             larger[: used + 1], self._values = self._values[: used + 1], larger
         new = np.concatenate([(columns[:used] != self._held[:used]).nonzero()[0], np.arange(used, needed)])
         self.threads.cover(

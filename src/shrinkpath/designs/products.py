@@ -1,6 +1,9 @@
 """The weighted cross products of a tall dense matrix, its response and a column of ones."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import reduce
+from operator import iadd
 
 import numpy as np
 
@@ -8,8 +11,8 @@ from shrinkpath.arrays import Floats, Ints
 from shrinkpath.designs.dense import DenseMatrix
 from shrinkpath.threads import Threads, slices
 
-STRIP = 8192  # rows per BLAS call
-PARTS = 8  # sums that threads work on side by side
+STRIP = 4096  # rows that are copied at a time
+PART = 4 * STRIP  # rows that a thread sums at a time
 
 
 @dataclass(frozen=True)
@@ -47,29 +50,33 @@ def cross_products(matrix: DenseMatrix, y: Floats, weights: Floats, threads: Thr
 
 
 def _sum(matrix: DenseMatrix, y: Floats, weights: Floats, origin: Floats, threads: Threads) -> Floats:
-    p = matrix.shape[1]
-    columns, ones, rows = np.arange(p), np.ones(p), np.flatnonzero(weights)
+    p, rows = matrix.shape[1], np.flatnonzero(weights)
+    weighted = (weights[rows] != 1).any()
 
+    def tiles(part: Ints) -> Iterator[tuple[Ints, Floats]]:
+        if not weighted and not origin[:p].any() and (stored := matrix.stored_strip(part)) is not None:
+            yield part, stored
+            return
+        buffer = np.empty((p, min(STRIP, len(part))))
+        for chosen in (part[strip] for strip in slices(len(part), STRIP)):
+            matrix.gather(chosen, np.arange(p), origin, np.ones(p), buffer)
+            tile = buffer[:, : len(chosen)]
+            yield chosen, np.multiply(tile, np.sqrt(weights[chosen]), out=tile) if weighted else tile
+
+    @np.errstate(all="ignore")
     def add_up(part: Ints) -> Floats:
-        total, buffer = np.zeros((p + 2, p + 2)), np.empty((p, STRIP))
-        for strip in slices(len(part), STRIP):
-            chosen = part[strip]
-            root = np.sqrt(weights[chosen])
-            weighted = (root != 1).any()
-            tile = None if weighted or origin[:p].any() else matrix.stored_strip(chosen)
-            if tile is None:
-                matrix.gather(chosen, columns, origin, ones, buffer)
-                tile = buffer[:, : len(chosen)]
-            with np.errstate(all="ignore"):
-                if weighted:
-                    tile *= root
-                rest = np.array([(y[chosen] - origin[p]) * root, root])
-                total[:p, :p] += tile @ tile.T
-                total[p:, :p] += [tile @ vector for vector in rest]
-                total[p:, p:] += rest @ rest.T
+        total = np.zeros((p + 2, p + 2))
+        for chosen, tile in tiles(part):
+            rest = np.array([y[chosen] - origin[p], np.ones(len(chosen))]) * np.sqrt(weights[chosen])
+            total[:p, :p] += tile @ tile.T
+            total[p:, p:] += rest @ rest.T
+            for strip in slices(
+                len(chosen), STRIP // 2
+            ):  # short enough for the second product to hit the cache
+                total[p:, :p] += [tile[:, strip] @ vector for vector in rest[:, strip]]
         total[:p, p:] = total[p:, :p].T
         return total
 
-    parts = slices(len(rows), -(-len(rows) // (PARTS * STRIP)) * STRIP)
+    parts = (rows[part] for part in slices(len(rows), PART))
     with np.errstate(all="ignore"):
-        return sum(threads.map(add_up, (rows[part] for part in parts)), np.zeros((p + 2, p + 2)))
+        return reduce(iadd, threads.map(add_up, parts), np.zeros((p + 2, p + 2)))

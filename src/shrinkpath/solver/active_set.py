@@ -167,7 +167,7 @@ class ActiveSet(NamedTuple):
 def empty_active_set(room: int, n: int, exact: bool) -> ActiveSet:
     """With room for so many active columns. `cover` readies it for a working set."""
     return ActiveSet(
-        factor=Factor(aligned_rows(room, room), np.zeros(1, np.int64), np.empty(room)),
+        factor=Factor(aligned_rows(room, room, make=np.empty), np.zeros(1, np.int64), np.empty(room)),
         secants=no_secants(0, n),
         exact=exact,
         curvature=np.empty(n),
@@ -176,7 +176,7 @@ def empty_active_set(room: int, n: int, exact: bool) -> ActiveSet:
         pull=np.empty(room),
         low=np.empty(room),
         high=np.empty(room),
-        sides=aligned_rows(CROSS_ROWS, room),
+        sides=aligned_rows(CROSS_ROWS, room, make=np.empty),
         inside=np.empty(0, bool),
         queue=np.empty(0, np.int64),
         urgency=np.empty(0),
@@ -194,7 +194,7 @@ def cover(model: ActiveSet, columns: int) -> ActiveSet:
     """The same model, for a working set of up to so many columns."""
     if len(model.inside) >= columns:
         return model
-    columns *= 2
+    columns = max(2 * columns, 1024)
     inside = np.zeros(columns, bool)
     inside[model.active[: model.factor.size[0]]] = True
     secants, queue = no_secants(columns, len(model.curvature)), np.empty(columns + 1, np.int64)

@@ -42,14 +42,16 @@ def follow(
     This runs compiled, as `follow_compiled`, for a model solver that is a record. For the others, which
     serve large problems, it runs as it stands.
     """
+    size = len(point.order)
     for t in range(first, len(lambdas)):
-        watched = point.order[: point.aim(terms, lambdas[t], goals[t], floors[t])]
-        gap = point.shortfall(terms, watched)
+        count = point.aim(terms, lambdas[t], goals[t], floors[t])
+        gap = point.shortfall(terms, point.order[:count])
         if gap <= 1:
-            watched, gap = point.order, point.shortfall(terms, point.order)
+            count, gap = size, point.shortfall(terms, point.order)
         value = point.state[LOSS] + terms.value(lambdas[t], point.coef)
         best, idle, steps = gap, 0, 0
         while gap > 1 and idle < 2 * PATIENCE and steps < MAX_STEPS:
+            watched, rest = point.order[:count], point.order[count:]
             before, rounding = value, point.set_out(value)
             if not model.step(block, terms, point, watched):
                 point.rescore(block, point.order)
@@ -60,13 +62,13 @@ def follow(
             idle = 0 if gap < 0.8 * best or value < before - rounding else idle + 1
             best, steps = min(best, gap), steps + 1
             if gap <= 1 or idle or steps == MAX_STEPS:
-                rest, watched = point.order[len(watched) :], point.order
                 point.rescore(block, rest)
-                gap = max(gap, point.shortfall(terms, rest))
-                best = gap if best <= 1 else best
+                outside = point.shortfall(terms, rest)
+                if outside > 0:
+                    count, gap, best = size, max(gap, outside), max(best, outside)
             if idle == PATIENCE or not whole:
                 model.reset()
-        point.leave(terms, trail, t)
+        point.leave(terms, trail, t, count)
     return len(lambdas)
 
 

@@ -5,7 +5,7 @@ Without standardization the columns' scales move into the penalty instead, as `u
 
 import numpy as np
 
-from shrinkpath.arrays import Floats, Ints
+from shrinkpath.arrays import Floats, Ints, constant, is_constant
 from shrinkpath.penalties import Lasso
 from shrinkpath.penalties.base import Layout, Terms
 from shrinkpath.problem import Problem
@@ -22,20 +22,29 @@ class Objective:
         self.shares = weights / weights.sum()
         self.y, self.offset = problem.y[design.rows], problem.offset[design.rows]
 
-        usable = (design.scale > 0) & (problem.factor < np.inf) & (problem.lower < problem.upper)
-        self.free = np.flatnonzero(usable & (problem.factor == 0))
-        self.penalized = usable & (problem.factor > 0)
-        self.unit = np.broadcast_to(1.0, design.p) if problem.standardize else design.scale
-        factor = problem.factor if usable.all() else np.where(usable, problem.factor, np.inf)
+        factor, lower, upper = problem.factor, problem.lower, problem.upper
+        usable = (design.scale > 0) & (factor < np.inf) & (lower < upper)
+        self.penalized = usable & (factor > 0)
+        self.free = (usable > self.penalized).nonzero()[0]
+        self.unit = constant(1.0, design.p) if problem.standardize else design.scale
         self.steepest = self.family.steepest(self.y)
-        self.bounded = bool(np.isfinite(problem.lower).any() or np.isfinite(problem.upper).any())
-        lower, upper = problem.lower, problem.upper
+        self.bounded = bool(lower.max() > -np.inf or upper.min() < np.inf)
         if self.bounded:
             lower, upper = (bound * np.where(usable, design.scale, 1) for bound in (lower, upper))
-        self.gate = self.penalty.gate(Layout(factor, self.unit, lower, upper, self.steepest))
+        kept = factor if usable.all() else np.where(usable, factor, np.inf)
+        self.gate = self.penalty.gate(Layout(kept, self.unit, lower, upper, self.steepest))
+
         # The certificate asks little of a column whose own threshold is far below lambda, and little of
         # free columns when all thresholds are. The solver asks for the same relative accuracy everywhere.
-        self._free_strictness = (self.unit[self.penalized] / factor[self.penalized]).max(initial=0)
+        strictness = self.unit
+        most = (self.unit[self.penalized] / factor[self.penalized]).max(initial=0)
+        if not is_constant(factor) or factor[0] < 1:
+            strictness = np.divide(self.unit, factor, out=np.full(design.p, most), where=factor > 0)
+            np.maximum(strictness, self.unit, out=strictness)
+        reach, by_column = np.inf if problem.intercept else 0, (factor, self.unit, lower, upper, strictness)
+        self._intercept = np.array([0, 1, -reach, reach, max(most, 1)])
+        self._typical = np.array([[values[0]] for values in by_column])
+        self._varying = [(row, values) for row, values in enumerate(by_column) if not is_constant(values)]
 
     def usable(self) -> Ints:
         """The penalized and the free columns."""
@@ -43,19 +52,14 @@ class Objective:
 
     def over(self, columns: Ints) -> tuple[Terms, Floats, Floats]:
         """The penalty, the units and the strictness of the intercept and these columns."""
-        problem, scale = self.problem, self.design.scale[columns]
-        factor, unit, lower, upper = table = np.empty((4, len(columns) + 1))
-        reach = np.inf if problem.intercept else 0
-        table[:, 0] = 0, 1, -reach, reach
-        factor[1:], unit[1:] = problem.factor[columns], self.unit[columns]
-        lower[1:], upper[1:] = problem.lower[columns] * scale, problem.upper[columns] * scale
-        strictness = np.divide(unit, factor, out=np.full(len(unit), self._free_strictness), where=factor > 0)
-        penalty = self.penalty if factor.any() else Lasso()  # all agree then, and this has the best solver
-        return (
-            penalty.terms(Layout(factor, unit, lower, upper, self.steepest)),
-            unit,
-            np.maximum(strictness, unit),
-        )
+        table = self._typical.repeat(len(columns) + 1, axis=1)
+        table[:, 0] = self._intercept
+        for row, values in self._varying:
+            table[row, 1:] = values[columns]
+        factor, unit, lower, upper, strictness = table
+        # With nothing penalized all penalties agree, and the lasso has the best solver.
+        penalty = self.penalty if len(columns) > len(self.free) else Lasso()
+        return penalty.terms(Layout(factor, unit, lower, upper, self.steepest)), unit, strictness
 
     def unscale(self, columns: Ints, coef: Floats) -> Floats:
         """Coefficients in the caller's units. One that sits on a bound gets that bound exactly."""

@@ -78,10 +78,10 @@ class Walker:
             stretches.append(stretch)
         return self._report(lambdas, stretches)
 
-    def limits(self, lambdas: Floats) -> Floats:
-        """The breach that a solution from a shortcut must be within."""
+    def limits(self, lambdas: Floats, exact: float) -> Floats:
+        """The breach that a shortcut must be within. `exact` is the certificate for working precision."""
         tol, has_threshold = self._problem.tol, lambdas * self._problem.penalty.threshold > 0
-        return np.where(has_threshold, tol, min(EXACT, tol)) * self.yardsticks(lambdas)
+        return np.where(has_threshold, tol, min(exact, tol)) * self.yardsticks(lambdas)
 
     def fingerprint(self) -> int:
         """Changes with X, short of edits that keep every column's mean, spread and product with y."""
@@ -105,7 +105,7 @@ class Walker:
                 )
 
             whole = ridge.solve(lambdas, solve_smaller)
-            good = int(np.append(whole.breach <= self.limits(lambdas), False).argmin())
+            good = int(np.append(whole.breach <= self.limits(lambdas, EXACT), False).argmin())
             yield whole.first(good)
             if good == len(lambdas):
                 return
@@ -130,12 +130,12 @@ class Walker:
             trail = self._stepper.solve(stops[batch], goals[batch], floors[batch])
             good = self._screen.verify(stops[batch], trail.residual, working.holds) if selects else count
             rows = shown[done : done + good].nonzero()[0]
-            coef = trail.coef[rows, 1:]
-            used = coef.any(axis=0)
+            coef = trail.coef[rows]
+            used = abs(coef[:, 1:]).max(axis=0, initial=0).nonzero()[0]
             yield Stretch(
                 working.columns[used],
-                coef[:, used],
-                trail.coef[rows, INTERCEPT],
+                coef.take(used + 1, axis=1),
+                coef[:, INTERCEPT].copy(),
                 trail.loss[rows],
                 trail.breach[rows],
             )

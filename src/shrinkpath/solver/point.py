@@ -83,14 +83,21 @@ class Point(NamedTuple):
         """Extends the path's last stretch to `lam`, and returns how many columns to watch."""
         last, earlier = self.state[LAM], self.state[EARLIER_LAM]
         stretch = (lam - last) / (last - earlier) if abs(lam - last) < 5 * abs(last - earlier) else 0.0
+        for j in range(len(self.coef)):
+            self.guess_coef[j] = self.coef[j] + stretch * (self.coef[j] - self.earlier_coef[j])
+            self.earlier_coef[j] = self.coef[j]
+        for j in range(len(self.coef)):
+            self.guess_score[j] = self.score[j] + stretch * (self.score[j] - self.earlier_score[j])
+            self.earlier_score[j] = self.score[j]
+        for j in range(len(self.coef)):
+            self.allowance[j] = goal / self.strictness[j] + floor
         watched, rest = 0, len(self.coef)
         for j in range(len(self.coef)):
-            coef, score = self.coef[j], self.score[j]
-            self.guess_coef[j] = coef + stretch * (coef - self.earlier_coef[j])
-            self.guess_score[j] = guess = score + stretch * (score - self.earlier_score[j])
-            self.earlier_coef[j], self.earlier_score[j] = coef, score
-            self.allowance[j] = goal / self.strictness[j] + floor
-            near = coef != 0 or j == INTERCEPT or terms.breach(j, NEAR * lam, 0.0, guess) > 0
+            near = (
+                (self.coef[j] != 0)
+                | (j == INTERCEPT)
+                | (terms.breach(j, NEAR * lam, 0.0, self.guess_score[j]) > 0)
+            )
             self.order[watched if near else rest - 1] = j
             watched, rest = watched + near, rest - (not near)
         for i in range(len(self.residual)):
@@ -123,10 +130,12 @@ class Point(NamedTuple):
             step = self.coef[j] - self.origin[j]
             self.coef[j] = self.origin[j] + (share * step if math.isfinite(step) else 0.0)
 
-    def leave(self, terms: Terms, trail: Trail, t: int) -> None:
+    def leave(self, terms: Terms, trail: Trail, t: int, watched: int) -> None:
+        """Records the solution. Columns past the first `watched` are known to have no breach."""
         lam, worst, coef, residual = self.state[LAM], 0.0, trail.coef[t], trail.residual[t]
         for j in range(len(coef)):
             coef[j] = self.coef[j]
+        for j in self.order[:watched]:
             worst = max(worst, terms.breach(j, lam, coef[j], self.score[j]) * self.unit[j])
         for i in range(len(residual)):
             residual[i] = self.residual[i]

@@ -10,6 +10,8 @@ from shrinkpath.solver.solution import Solution, join
 from shrinkpath.solver.tall import Compressed
 from shrinkpath.threads import Threads
 
+PROVEN = 1e-8  # stands for working precision in a worst-case bound, which is some thousand times too high
+
 
 class Response:
     def __init__(self, problem: Problem, threads: Threads, compress: bool) -> None:
@@ -28,7 +30,7 @@ class Response:
             return solution
         solution = compressed.restore(solution)
         breach = solution.violation * walker.yardsticks(solution.lambdas).clip(max=1e300)
-        unproven = breach + compressed.hidden_breach(solution) > walker.limits(solution.lambdas)
+        unproven = breach + compressed.hidden_breach(solution) > walker.limits(solution.lambdas, PROVEN)
         if not unproven.any():
             return solution
         first = int(unproven.argmax())

@@ -8,7 +8,7 @@ from shrinkpath.solver.objective import Objective
 
 MARGIN = 0.4  # how much faster than its trend a column's level may rise, per unit that lambda falls
 LONGEST_BATCH = 64
-STEERING = 750_000  # entries of a block that can be read while Python steers one batch
+STEERING = 500_000  # entries of a block that can be read while Python steers one batch
 
 
 class Screen:
@@ -46,7 +46,7 @@ class Screen:
             return idle / (STEERING / (design.n * count) + design.scan_cost() / 8)
 
         while count > lanes and excess() > 1:
-            count = -(-count // (2 * lanes)) * lanes
+            count = max(count * 3 // (4 * lanes), 1) * lanes
         while 1 < count <= lanes and excess() > 3:  # this leaves part of each scan unused
             count //= 2
         return count, (arrival >= lambdas[count - 1]) & self._objective.penalized

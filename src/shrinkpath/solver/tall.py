@@ -8,7 +8,7 @@ from scipy.linalg.lapack import dpstrf
 from shrinkpath.arrays import EPSILON, Floats
 from shrinkpath.designs.base import centre_and_scale
 from shrinkpath.designs.dense import DenseMatrix
-from shrinkpath.designs.products import STRIP, Products, cross_products
+from shrinkpath.designs.products import PART, Products, cross_products
 from shrinkpath.problem import Problem
 from shrinkpath.solver.solution import Solution
 from shrinkpath.threads import Threads
@@ -56,7 +56,7 @@ class Compressed:
         )
         # Each entry of the Gram matrix is off by at most `rounding` times its two columns' bulk.
         self._bulk = np.maximum(np.sqrt(products.bulk[:-1] / total), scale)
-        rounding = EPSILON * (STRIP + matrix.shape[0] / STRIP + 2 * len(scale))
+        rounding = EPSILON * (min(PART, matrix.shape[0]) + matrix.shape[0] / PART + 2 * len(scale))
         units = gain[:-1] if original.standardize else scale[:-1] > 0
         self._rounding = rounding * (self._bulk[:-1] * units).max()
 
