@@ -14,9 +14,10 @@ from types import FunctionType
 from typing import Any, TypeVar
 
 import numba
-import platformdirs
 from numba.core import event
+from numba.core.compiler_lock import global_compiler_lock
 from numba.extending import models, overload_method, register_jitable, register_model, typeof_impl
+from numba.misc.appdirs import user_cache_dir
 
 F = TypeVar("F", bound=Callable[..., Any])
 C = TypeVar("C", bound=type)
@@ -30,7 +31,7 @@ def _cache_folder() -> Path:
     """A folder per version of the compiled sources: Numba alone misses edits to a callee's file."""
     sources = (file.read_bytes() for file in sorted(Path(__file__).parent.rglob("*.py")))
     digest = hashlib.sha256(b"".join(text for text in sources if b"jit" in text or b"numba" in text))
-    return Path(numba.config.CACHE_DIR or platformdirs.user_cache_dir("shrinkpath"), digest.hexdigest()[:16])
+    return Path(numba.config.CACHE_DIR or user_cache_dir("shrinkpath", False), digest.hexdigest()[:16])
 
 
 CACHE = _cache_folder()
@@ -39,10 +40,11 @@ CACHE = _cache_folder()
 def kernel(function: F, **options: Any) -> F:
     """Compiles a function on its first call from Python, and keeps the machine code on disk."""
     compiled = numba.njit(nogil=True, **{**INTERNAL, **options})(function)
-    callers_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(CACHE)
-    with contextlib.suppress(RuntimeError):  # nowhere to write: compile in every process
-        compiled.enable_caching()
-    numba.config.CACHE_DIR = callers_folder
+    with global_compiler_lock:
+        callers_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(CACHE)
+        with contextlib.suppress(RuntimeError):  # nowhere to write: compile in every process
+            compiled.enable_caching()
+        numba.config.CACHE_DIR = callers_folder
     return compiled
 
 
@@ -88,8 +90,19 @@ def record(cls: C) -> C:
             if name not in _methods:
                 _declare_method(name, inspect.signature(method))
             _methods[name][cls] = method
-            setattr(cls, name, kernel(method))
+            setattr(cls, name, _OnFirstUse(cls, name))
     return cls
+
+
+class _OnFirstUse:
+    """Makes a method's kernel when Python first asks for it. Most are only ever called by other kernels."""
+
+    def __init__(self, cls: type, name: str) -> None:
+        self._cls, self._name = cls, name
+
+    def __get__(self, instance: Any, owner: type) -> Any:
+        setattr(self._cls, self._name, kernel(_methods[self._name][self._cls]))
+        return getattr(owner if instance is None else instance, self._name)
 
 
 def _declare_method(name: str, signature: inspect.Signature) -> None:

@@ -1,7 +1,6 @@
 """Files that appear whole or not at all."""
 
 import os
-import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,7 +13,7 @@ from shrinkpath.errors import InputError
 def replacing(file: str | os.PathLike[str]) -> Iterator[BinaryIO]:
     """A stream whose content replaces `file` if the block ends without an error."""
     target = Path(file).resolve()
-    draft = target.parent / f".shrinkpath-{secrets.token_hex(8)}.tmp"
+    draft = target.parent / f".shrinkpath-{os.urandom(8).hex()}.tmp"
     try:
         if target.exists() and not target.is_file():
             raise InputError(f"Cannot write {file}: it is not a regular file.")

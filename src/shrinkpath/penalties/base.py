@@ -39,8 +39,11 @@ class Terms(Protocol):
     def breach(self, column: int, lam: float, coef: float, score: float) -> float:
         """The distance from the score to the subdifferential."""
 
-    def prox(self, column: int, lam: float, pull: float, curvature: float) -> float:
-        """The b that minimizes curvature * b**2 / 2 - pull * b + lam * penalty(b)."""
+    def prox(self, column: int, lam: float, coef: float, pull: float, curvature: float) -> float:
+        """The b that minimizes curvature * b**2 / 2 - pull * b + lam * penalty(b).
+
+        Among several local minima it may keep to the one that lies downhill of `coef`.
+        """
 
     def piece(self, column: int, lam: float, coef: float, heading: float) -> tuple[float, float, float]:
         """The penalty's slope at `coef`, and the ends of the interval on which it stays smooth.

@@ -29,7 +29,7 @@ class NetTerms(NamedTuple):
         slope = lam * (self.lasso[column] + self.ridge[column] * abs(coef))
         return distance(coef, score, slope, self.lower[column], self.upper[column])
 
-    def prox(self, column: int, lam: float, pull: float, curvature: float) -> float:
+    def prox(self, column: int, lam: float, coef: float, pull: float, curvature: float) -> float:
         kink = lam * self.lasso[column]
         shrunk = max(pull - kink, 0.0) + min(pull + kink, 0.0)
         free = shrunk / (curvature + lam * self.ridge[column])

@@ -49,18 +49,21 @@ class FoldedTerms(NamedTuple):
             coef, score, self.slope(column, lam, abs(coef)), self.lower[column], self.upper[column]
         )
 
-    def prox(self, column: int, lam: float, pull: float, curvature: float) -> float:
+    def prox(self, column: int, lam: float, coef: float, pull: float, curvature: float) -> float:
         reach, limit = abs(pull), self.upper[column] if pull > 0 else -self.lower[column]
         (start, end), kink = self.corners(column, lam), lam * self.lasso[column]
         best, unshrunk = min(max((reach - kink) / curvature, 0.0), start), max(reach / curvature, end)
         if curvature > self.concavity[column]:
             beyond = max(reach - kink - curvature * start, 0.0) / (curvature - self.concavity[column])
             best = min(best + beyond if best + beyond < end else unshrunk, limit)
-        else:  # the middle piece is concave, so the minimum is on one of the others
-            best, other = min(best, limit), min(unshrunk, limit)
-            rise = self.height(column, lam, other) - self.height(column, lam, best)
-            if rise + (other - best) * (curvature * (other + best) / 2 - reach) < 0:
-                best = other
+        else:  # the middle piece is concave, so one slides off it to one side or the other
+            size = abs(coef) if coef * pull > 0 else 0.0
+            rising = curvature * size + self.slope(column, lam, size) < reach
+            if size <= start:
+                outward = reach - kink > curvature * start
+            else:
+                outward = rising if size < end else unshrunk > end
+            best = min(unshrunk if outward else best, limit)
         return math.copysign(best, pull)
 
     def piece(self, column: int, lam: float, coef: float, heading: float) -> tuple[float, float, float]:

@@ -59,7 +59,7 @@ class PowerTerms(NamedTuple):
         short = self.barrier(column, lam, coef, self.steepest) - pull
         return max(distance(coef, score, self.slope(column, lam, abs(coef)), lower, upper), short)
 
-    def prox(self, column: int, lam: float, pull: float, curvature: float) -> float:
+    def prox(self, column: int, lam: float, coef: float, pull: float, curvature: float) -> float:
         """Newton's method, from above, on curvature * b + slope(b) = |pull|."""
         reach, q, limit = abs(pull), self.q, self.upper[column] if pull > 0 else -self.lower[column]
         size, scale = reach / curvature, lam * self.weight[column] * q

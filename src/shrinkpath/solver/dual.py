@@ -111,6 +111,6 @@ def proxes(
 ) -> None:
     """`side` is 1 or -1 on the smooth pieces of the penalty, 0 at zero, and 2 or -2 at a bound."""
     for a, j in enumerate(columns):
-        coef[a] = terms.prox(j, lam, pull[a], curvature[a])
+        coef[a] = terms.prox(j, lam, 0.0, pull[a], curvature[a])
         _, low, high = terms.piece(j, lam, coef[a], pull[a])
         side[a] = (1.0 if high > 0 else -1.0) if low < coef[a] < high else 2 * np.sign(coef[a])

@@ -119,12 +119,13 @@ class Walker:
         stops, shown = route(lambdas, working.point.state[LAM] if selects and not self.flat else 0)
         goals = SAFETY * problem.tol * problem.penalty.accuracy(stops, self._objective.steepest)
         floors = np.where(goals > 0, null.noise, null.precision)
-        done = 0
+        done, longest = 0, len(stops)
         while done < len(stops):
             count, wanted = UNSCREENED_BATCH, self._objective.penalized
             if selects:
-                count, wanted = self._screen.plan(stops[done:], int(np.count_nonzero(working.point.coef)))
-            start = self._position() if not problem.penalty.convex else None
+                count, wanted = self._screen.plan(
+                    stops[done : done + longest], int(np.count_nonzero(working.point.coef))
+                )
             working.require(wanted)
             batch = slice(done, done + count)
             trail = self._stepper.solve(stops[batch], goals[batch], floors[batch])
@@ -140,10 +141,13 @@ class Walker:
                 trail.breach[rows],
             )
             done += good
-            if start and good < count:  # a local solution depends on where its search begins
-                if good:
-                    start = stops[done - 1], working.columns, trail.coef[good - 1]
-                self._go_to(*start)
+            if (
+                good < count and not problem.penalty.convex
+            ):  # a local solution must descend from the one before
+                self._go_to(stops[done], working.columns, trail.coef[good])
+                longest = max(good, 1)  # such a path jumps, which no forecast foresees
+            else:
+                longest += 1
 
     def _report(self, lambdas: Floats, stretches: list[Stretch]) -> Solution:
         objective = self._objective
@@ -164,10 +168,6 @@ class Walker:
 
     def _selected(self, columns: Ints, values: Floats) -> Ints:
         return ((values != 0) & self._objective.penalized[columns]).sum(axis=1)
-
-    def _position(self) -> tuple[float, Ints, Floats]:
-        point = self._working.point
-        return point.state[LAM], self._working.columns.copy(), point.coef.copy()
 
     def _go_to(self, lam: float, columns: Ints, coef: Floats) -> None:
         """`coef` is the intercept, then one value for each of the columns."""
