@@ -73,3 +73,9 @@ def test_what_has_no_budget_form_is_refused(base):
     for arguments in ({"budget": -1}, {"budget": 1, "lam": 1}, {}):
         with pytest.raises(sh.InputError, match="budget"):
             path.at(**arguments)
+
+
+def test_below_q_one_a_budget_above_the_grid_is_still_met(base):
+    model = sh.fit(*base, penalty=sh.Lq(0.5), lambdas=[0.01]).at(budget=1.6)
+    assert model.selected.tolist() == [0]
+    assert abs(model.coef[0] * base[0][:, 0].std()) <= 1.6**2

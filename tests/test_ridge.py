@@ -108,3 +108,8 @@ def test_cross_validation_sums_the_responses_errors(rng):
     cv = sh.cross_validate(X, Y, "gaussian", sh.Ridge(), folds=4, n_lambdas=6)
     alone = [sh.cross_validate(X, y, "gaussian", sh.Ridge(), folds=cv.folds, lambdas=cv.lambdas) for y in Y.T]
     assert_allclose(cv.mean, alone[0].mean + alone[1].mean)
+
+
+def test_wide_poisson_ridge_across_twelve_decades_of_scale(rng):
+    X, y, _ = sh.simulate(40, 200, family="poisson")
+    certified(X * 10 ** rng.uniform(-6, 6, 200), y**3, "poisson", 0, standardize=False, n_lambdas=5)

@@ -45,9 +45,9 @@ def fit(
 
     Args:
         X: A row per sample: a NumPy array, a SciPy sparse matrix, or a pandas or Polars frame.
-        y: A number or, for "binomial", one of two labels for each row.
+        y: A number for each row (or several, for "gaussian"), or one of two labels for "binomial".
         family: "gaussian", "binomial" or "poisson".
-        penalty: `Lasso()`, `Ridge()` or `ElasticNet(l1_ratio)`.
+        penalty: `Lasso()`, `Ridge()`, `ElasticNet(l1_ratio)`, `Lq(q)`, `MCP()`, `SCAD()` or `Stepwise()`.
         lambdas: The grid, in any order. By default it falls from where the first column enters.
         n_lambdas: The length of the automatic grid.
         min_ratio: Its last lambda over its first: by default 0.01 if n < p, else 1e-4.

@@ -38,9 +38,10 @@ class Resolver:
         with self._solving(min(self._problem.tol, SEARCH_TOL)) as solve_from:
             if penalty.convex:
                 return self._checked(self._search(budget, known, solve_from))
-            affordable = np.flatnonzero(self._sizes(known) <= budget)
-            if not len(affordable):
-                raise InputError(f"No point of this path is within budget={budget:g}. Fit larger lambdas.")
+            lam = known.lambdas[0] or 1.0
+            while not len(affordable := np.flatnonzero(self._sizes(known) <= budget)):
+                lam *= 2  # the caller's grid starts too low, so the path is continued upward
+                known = self._checked(solve_from(lam, known))
             return known[affordable[known.deviance_ratio[affordable].argmax(axis=0, keepdims=True)]]
 
     def _search(self, budget: float, known: Solution, solve_from: Solve) -> Solution:

@@ -11,6 +11,7 @@ from shrinkpath.arrays import Floats, Ints
 from shrinkpath.designs.base import Block
 from shrinkpath.jit import kernel
 from shrinkpath.penalties.base import QuadraticTerms
+from shrinkpath.solver.newton import PATIENCE
 from shrinkpath.solver.point import LAM, Point
 from shrinkpath.threads import slices
 
@@ -22,13 +23,16 @@ class DualNewton:
     def __init__(self, n: int) -> None:
         self._kernel = np.zeros((n, n))  # the sum of share * x @ x.T over the penalized active columns
         self._shares = np.zeros(0)
+        self._lam, self._repeats, self._stuck = np.nan, 0, False
 
     def reset(self) -> None:
         self._kernel[:], self._shares[:] = 0, 0
+        self._stuck = self._repeats >= PATIENCE - 1  # columns of very unequal scale leave its steps no digits
 
     def step(self, block: Block, terms: QuadraticTerms, point: Point, watched: Ints) -> bool:
         lam, n = point.state[LAM], len(point.eta)
-        if lam == 0:
+        self._lam, self._repeats = lam, (self._repeats + 1) * (lam == self._lam)
+        if lam == 0 or self._stuck:
             return False
         start, ridge = point.coef[watched], terms.ridge[watched]
         free = ridge == 0

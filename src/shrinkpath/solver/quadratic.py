@@ -101,7 +101,7 @@ class Quadratic(NamedTuple):
         return passes + 2
 
     def conjugate(self, block: Block, point: Point, support: Ints, goal: float) -> int:
-        """Conjugate gradients with a diagonal preconditioner, on the rows of `scratch` that `polish` fills."""
+        """Diagonally preconditioned conjugate gradients, on the rows of `scratch` that `polish` fills."""
         rows, count, size = self.scratch, len(support), math.inf
         bend, move, direction, rest, inverse, bent = rows[2], rows[3], rows[4], rows[6], rows[7], rows[8]
         for a, j in enumerate(support):
