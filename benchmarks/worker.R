@@ -42,11 +42,11 @@ task <- switch(arguments[1],
 invisible(task(lambdas[1:5]))
 cat("ready\n")
 flush(stdout())
-for (attempt in 1:2) {
-  invisible(gc())
+times <- c()
+invisible(gc())
+while (sum(times) < 0.5) {
   start <- Sys.time()
   output <- task(lambdas)
-  seconds <- as.double(Sys.time() - start, units = "secs")
-  if (seconds > 0.5) break
+  times <- c(times, as.double(Sys.time() - start, units = "secs"))
 }
-writeBin(c(seconds, output()), in_folder("result"))
+writeBin(c(min(times), output()), in_folder("result"))

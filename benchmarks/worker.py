@@ -14,7 +14,7 @@ import numpy as np
 from . import exchange, tasks
 
 WARM_UP_LAMBDAS = 5
-SHORT = 0.5  # Seconds. A fit this short is run again, so that cold caches do not count.
+SHORT = 0.5  # Seconds. A fit is repeated until this much is spent, and its best time is kept.
 
 
 def main(name: str, folder: Path) -> None:
@@ -25,13 +25,12 @@ def main(name: str, folder: Path) -> None:
     # shrinkpath loads some kernels only late in a path; the peers compile everything at once.
     task(problem if ours else problem._replace(lambdas=problem.lambdas[:WARM_UP_LAMBDAS]))
     print("ready", flush=True)
-    for _ in range(2):
+    times: list[float] = []
+    while sum(times) < SHORT:
         start = time.perf_counter()
         output = task(problem)
-        seconds = time.perf_counter() - start
-        if seconds > SHORT:
-            break
-    np.append(seconds, output()).tofile(folder / "result")
+        times.append(time.perf_counter() - start)
+    np.append(min(times), output()).tofile(folder / "result")
 
 
 if __name__ == "__main__":

@@ -75,9 +75,8 @@ class Matrix(ABC):
     def require_finite(self) -> None:
         if place := self.first_non_finite():
             raise InputError(
-                f"X has a missing or infinite value at row {place[0]} (counting from 0), "
-                f"{self.label(place[1])}. "
-                "Fill it in, or drop the row or the column."
+                f"X has a missing or infinite value at row {place[0]}, {self.label(place[1])} "
+                "(counting from 0). Fill it in, or drop the row or the column."
             )
 
     def reject(self, column: int) -> NoReturn:
