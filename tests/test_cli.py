@@ -7,6 +7,7 @@ import sys
 
 import numpy as np
 import polars as pl
+import problems
 import pytest
 from numpy.testing import assert_allclose
 
@@ -162,3 +163,15 @@ def test_names_labels_and_ids_come_back_as_written(run, table, tmp_path, pair):
 def test_every_penalty_has_its_options(run, table, tmp_path, options, penalty):
     run(f"fit data.csv --target y --folds 3 --out o --penalty {options}")
     assert sh.load(tmp_path / "o/model.npz").penalty == penalty
+
+
+def test_leukemia_from_training_file_to_held_out_classes(run, tmp_path):
+    X, y = problems.real("leukemia")
+    frame = pl.DataFrame(X, orient="row").with_columns(kind=np.where(y, "AML", "ALL"))
+    frame[:38].write_csv(tmp_path / "train.csv")
+    frame[38:].write_csv(tmp_path / "test.csv")
+    run("fit train.csv --target kind --penalty elastic-net --out o")
+    predicted = pl.read_csv(io.StringIO(run("predict o/model.npz test.csv")))
+    model = sh.cross_validate(X[:38], y[:38], "binomial", sh.ElasticNet()).model()
+    assert_allclose(predicted["prediction"], model.predict(X[38:]), atol=1e-6)
+    assert (predicted["class"] != frame["kind"][38:]).sum() <= 4

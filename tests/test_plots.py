@@ -120,3 +120,15 @@ def test_bad_arguments_are_named(base):
         path[0].plot(truth=[1, 2])
     with pytest.raises(sh.InputError, match="truth is missing or infinite at column 3"):
         path[0].plot(truth=[1, 2, 3, np.nan, 5])
+
+
+def test_forward_selection_is_drawn_against_its_steps(base, ax):
+    cv = sh.cross_validate(*base, penalty=sh.Stepwise())
+    assert cv.plot(ax).get_xlabel() == "steps"
+    assert ax.lines[0].get_xdata().tolist() == [0, 1, 2, 3, 4, 5]
+
+
+def test_several_responses_are_drawn_by_their_norm(base, ax):
+    X, y = base
+    path = sh.fit(X, np.column_stack([3 * y, -4 * y]), penalty=sh.Ridge())
+    assert_allclose(path.plot(ax).lines[0].get_ydata(), 5 / 3 * path.coef[:, 0, 0] * X[:, 0].std())

@@ -47,7 +47,8 @@ def plot_path(
 
 
 def plot_curve(
-    lambdas: Floats,
+    against: str,
+    x: Floats,
     mean: Floats,
     se: Floats,
     measure: str,
@@ -55,11 +56,11 @@ def plot_curve(
     n_selected: Ints,
     ax: Axes | None,
 ) -> Axes:
-    ax = _path_axes("lambda", lambdas, n_selected, ax)
-    ax.fill_between(lambdas, mean - se, mean + se, alpha=0.25, linewidth=0, label="one standard error")
-    ax.plot(lambdas, mean, marker=".", markersize=3)
+    ax = _path_axes(against, x, n_selected, ax)
+    ax.fill_between(x, mean - se, mean + se, alpha=0.25, linewidth=0, label="one standard error")
+    ax.plot(x, mean, marker=".", markersize=3)
     for (rule, k), style in zip(chosen.items(), ("--", ":"), strict=True):
-        ax.axvline(lambdas[k], color="black", linestyle=style, label=f"{rule}: {n_selected[k]} selected")
+        ax.axvline(x[k], color="black", linestyle=style, label=f"{rule}: {n_selected[k]} selected")
     ax.set_ylabel(f"held-out {measure}")
     ax.legend(edgecolor="none", framealpha=1)
     return ax

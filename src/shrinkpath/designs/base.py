@@ -61,9 +61,9 @@ class Matrix(ABC):
     @abstractmethod
     def first_non_finite(self) -> tuple[int, int] | None: ...
 
+    @abstractmethod
     def tile(self, rows: Ints, columns: Ints) -> Floats:
         """A dense copy of X[rows][:, columns].T, for rising rows."""
-        return self.times(rows, columns, np.eye(len(columns))).T
 
     def bare(self) -> "Matrix":
         """The same storage, without anything computed from it."""
@@ -126,7 +126,7 @@ class Design(ABC):
         """Ones, then the given columns. Blocks handed out earlier become invalid."""
 
     @abstractmethod
-    def tile(self, rows: slice, columns: Ints) -> Floats:
+    def tile(self, columns: Ints, rows: slice = slice(None)) -> Floats:
         """X[rows, columns].T as a new dense array."""
 
     @abstractmethod

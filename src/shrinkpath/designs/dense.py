@@ -138,7 +138,7 @@ class DenseDesign(Design):
         )
         return out[: len(residuals)], (sketch.rounding + error * sketch.norm) * self.gain
 
-    def tile(self, rows: slice, columns: Ints) -> Floats:
+    def tile(self, columns: Ints, rows: slice = slice(None)) -> Floats:
         out = np.empty((len(columns), len(self.rows[rows])))
         if out.size:
             self.matrix.gather(self.rows[rows], columns, self.centre[columns], self.gain[columns], out)

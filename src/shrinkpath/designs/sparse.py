@@ -144,8 +144,8 @@ class SparseDesign(Design):
             self.threads.cover(multiply, len(columns), TASK * self.p // max(len(stored.values), 1))
         return out[: len(residuals)]
 
-    def tile(self, rows: slice, columns: Ints) -> Floats:
-        stored = self.matrix.csc[:, columns].T[:, self.rows[rows]].toarray()
+    def tile(self, columns: Ints, rows: slice = slice(None)) -> Floats:
+        stored = self.matrix.tile(self.rows[rows], columns)
         return (stored - self.centre[columns, None]) * self.gain[columns, None]
 
     def scan_cost(self) -> float:

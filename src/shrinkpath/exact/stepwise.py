@@ -8,7 +8,6 @@ from scipy.linalg import solve_triangular
 
 from shrinkpath.arrays import Floats, Ints
 from shrinkpath.errors import InputError
-from shrinkpath.exact.stepwise_columns import read_columns
 from shrinkpath.exact.stepwise_refit import Refit, Sample, Trials
 from shrinkpath.exact.stepwise_search import Search
 from shrinkpath.penalties import Stepwise
@@ -81,7 +80,7 @@ class Selection:
         return Trials(start, np.empty((1, 0, len(sample.y)))).only() if len(ones) else start
 
     def _add_free(self, column: int) -> None:
-        direction = self._model.directions(read_columns(self._design, np.array([column])))
+        direction = self._model.directions(self._design.tile(np.array([column])))
         if direction.any():
             self._add(column, Trials(self._model, direction[:, None]).only())
             if self._model.separates and not self._problem.is_fold:
@@ -91,7 +90,7 @@ class Selection:
                 )
 
     def _add(self, column: int, model: Refit) -> None:
-        values = read_columns(self._design, np.array([column]))
+        values = self._design.tile(np.array([column]))
         self._model, self._values = model, np.vstack([self._values, values])
         self._triangle = np.pad(self._triangle, (0, 1))
         self._triangle[:, -1] = model.basis @ (self._sample.shares * values[0])

@@ -4,7 +4,6 @@ import numpy as np
 
 from shrinkpath.arrays import EPSILON, Flags, Floats, Ints
 from shrinkpath.designs.base import Design
-from shrinkpath.exact.stepwise_columns import read_columns
 from shrinkpath.exact.stepwise_refit import Refit, Trials, largest_gain
 from shrinkpath.threads import slices
 
@@ -37,7 +36,7 @@ class Search:
             batch, columns, floors = np.sort(columns[:count]), columns[count:], floors[count:]
             count = max(min(8 * count, BATCH // (model.basis.size + self._design.n)), 1)
 
-            directions = model.directions(read_columns(self._design, batch))
+            directions = model.directions(self._design.tile(batch))
             self._open[batch] = independent = directions.any(axis=1)
             if independent.any():
                 batch, trials = batch[independent], Trials(model, directions[independent, None])
@@ -69,7 +68,7 @@ class Search:
         frame, to_move = np.linalg.qr((model.basis * root).T)[0], damping / root
         guesses, ceilings = np.empty((2, len(columns)))
         for part in slices(len(columns), max(TILE // self._design.n, 16)):
-            tile = read_columns(self._design, columns[part])
+            tile = self._design.tile(columns[part])
             scores = tile @ model.residual
             tile *= root
             tile -= tile @ frame @ frame.T

@@ -9,7 +9,7 @@ from shrinkpath.arrays import Array, Floats, Ints
 from shrinkpath.designs.base import Matrix
 from shrinkpath.errors import InputError
 from shrinkpath.inputs import matching_matrix
-from shrinkpath.penalties import Penalty
+from shrinkpath.penalties import Penalty, Stepwise
 from shrinkpath.results.setting import Setting
 from shrinkpath.solver import Solution
 
@@ -78,3 +78,8 @@ def link(solution: Solution, matrix: Matrix, rows: Ints, offset: Floats) -> Floa
     coef = solution.values.swapaxes(0, 1).reshape(len(solution.support), solution.intercept.size)
     product = matrix.times(rows, solution.support, coef).reshape(len(rows), *solution.intercept.shape)
     return product + solution.intercept + offset[rows, None]
+
+
+def lambda_axis(penalty: object, lambdas: Floats) -> tuple[str, Floats]:
+    """The label and the values of a plot's lambda axis. Forward selection's lambdas only stand for steps."""
+    return ("steps", np.rint(1 / lambdas - 1)) if isinstance(penalty, Stepwise) else ("lambda", lambdas)

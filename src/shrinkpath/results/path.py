@@ -12,7 +12,7 @@ from shrinkpath.arrays import Array, Flags, Floats, Ints
 from shrinkpath.display import table
 from shrinkpath.errors import InputError
 from shrinkpath.results import archive
-from shrinkpath.results.base import Result
+from shrinkpath.results.base import Result, lambda_axis
 from shrinkpath.results.model import Model
 from shrinkpath.results.setting import Setting
 from shrinkpath.solver import Solution
@@ -133,7 +133,7 @@ class Path(Result):
 
         values = self._solution.effects()
         scales = {
-            "lambda": ("lambda", self.lambdas),
+            "lambda": lambda_axis(self.penalty, self.lambdas),
             "norm": ("L1 norm", abs(values).sum(axis=1)),
             "deviance": ("deviance explained", self.deviance_ratio),
         }

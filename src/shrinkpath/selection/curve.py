@@ -10,6 +10,7 @@ from shrinkpath.display import table
 from shrinkpath.errors import InputError
 from shrinkpath.measures import Measure
 from shrinkpath.results import Model, Path
+from shrinkpath.results.base import lambda_axis
 
 if TYPE_CHECKING:
     import polars
@@ -59,9 +60,8 @@ class CrossValidation:
         """The mean score and its standard error against lambda, with both rules marked."""
         from shrinkpath.plots import plot_curve
 
-        return plot_curve(
-            self.lambdas, self.mean, self.se, self.measure, self._chosen, self.path.n_selected, ax
-        )
+        label, x = lambda_axis(self.penalty, self.lambdas)
+        return plot_curve(label, x, self.mean, self.se, self.measure, self._chosen, self.path.n_selected, ax)
 
     def __repr__(self) -> str:
         rules = (

@@ -94,17 +94,12 @@ class Walker:
         return thresholds if thresholds.all() else np.where(thresholds > 0, thresholds, self._null_gradient)
 
     def _stretches(self, lambdas: Floats) -> Iterator[Stretch]:
-        if (
-            not self._problem.penalty.threshold
-            and (ridge := RidgePath(self._objective, self._null_point)).applies()
-        ):
-
-            def solve_smaller(problem: Problem) -> Solution:
-                return Walker(problem, self._objective.design.threads).solve(
-                    lambdas, Grid(lambdas), lambda _: None
-                )
-
-            whole = ridge.solve(lambdas, solve_smaller)
+        ridge = None if self._problem.penalty.threshold else RidgePath(self._objective, self._null_point)
+        if ridge and ridge.applies():
+            threads, grid = self._objective.design.threads, Grid(lambdas)
+            whole = ridge.solve(
+                lambdas, lambda small: Walker(small, threads).solve(lambdas, grid, lambda _: None)
+            )
             good = int(np.append(whole.breach <= self.limits(lambdas, EXACT), False).argmin())
             yield whole.first(good)
             if good == len(lambdas):
@@ -141,9 +136,8 @@ class Walker:
                 trail.breach[rows],
             )
             done += good
-            if (
-                good < count and not problem.penalty.convex
-            ):  # a local solution must descend from the one before
+            if good < count and not problem.penalty.convex:
+                # A local solution must descend from the one before.
                 self._go_to(stops[done], working.columns, trail.coef[good])
                 longest = max(good, 1)  # such a path jumps, which no forecast foresees
             else:

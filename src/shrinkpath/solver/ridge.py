@@ -12,7 +12,7 @@ from shrinkpath.problem import Problem
 from shrinkpath.solver.objective import Objective
 from shrinkpath.solver.point import INTERCEPT, Point
 from shrinkpath.solver.solution import Solution, Stretch
-from shrinkpath.solver.spectrum import ALL, Spectrum, combine
+from shrinkpath.solver.spectrum import Spectrum, combine
 from shrinkpath.threads import slices
 
 LARGEST_SIDE = 8000
@@ -47,7 +47,7 @@ class RidgePath:
     def _least_squares(self, lambdas: Floats, coef: Floats) -> Floats:
         """The free columns are projected out, and afterwards take up what the others leave."""
         objective, design, root = self._objective, self._design, np.sqrt(self._objective.shares)
-        free, scales = design.tile(ALL, objective.free), self._ridge[self._shrunk] ** -0.5
+        free, scales = design.tile(objective.free), self._ridge[self._shrunk] ** -0.5
         basis, sizes, turn = np.linalg.svd((free * root).T, full_matrices=False)
         kept = sizes > 1e-13 * sizes.max(initial=0)
         basis, target = basis[:, kept], self._null.residual / root
@@ -69,7 +69,7 @@ class RidgePath:
         spectrum = self._spectrum(np.ones(n), np.zeros((n, 0)))
         kept = spectrum.values > spectrum.noise
         vectors, sizes, rank = spectrum.vectors[:, kept], np.sqrt(spectrum.values[kept]), kept.sum()
-        X = np.vstack([(vectors * sizes).T, self._design.tile(ALL, objective.free)]).T
+        X = np.vstack([(vectors * sizes).T, self._design.tile(objective.free)]).T
         endless = np.full(X.shape[1], np.inf)
         small = solve_smaller(
             replace(

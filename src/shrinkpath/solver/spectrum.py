@@ -10,7 +10,6 @@ from shrinkpath.arrays import EPSILON, Floats, Ints
 from shrinkpath.designs.base import Design
 from shrinkpath.threads import slices
 
-ALL = slice(None)
 TILE = 2**18
 
 
@@ -25,12 +24,12 @@ class Spectrum:
         side = min(len(columns), design.n)
 
         def square_of_columns(part: slice) -> Floats:
-            tile = design.tile(ALL, columns[part])
+            tile = design.tile(columns[part])
             tile *= scales[part, None]
             return tile.T @ tile
 
         def square_of_rows(part: slice) -> Floats:
-            tile = design.tile(part, columns)
+            tile = design.tile(columns, part)
             tile *= rows[part]
             return tile @ tile.T
 
@@ -59,7 +58,7 @@ def combine(design: Design, columns: Ints, coef: Floats) -> Floats:
 
     def product(place: tuple[slice, slice]) -> Floats:
         rows, part = place
-        return coef[:, part] @ design.tile(rows, columns[part])
+        return coef[:, part] @ design.tile(columns[part], rows)
 
     out = np.zeros((len(coef), design.n))
     places = [(rows, part) for rows in slices(design.n, 1024) for part in slices(len(columns), 512)]
