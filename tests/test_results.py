@@ -186,3 +186,9 @@ def test_fitting_is_silent_off_a_terminal_and_a_bar_changes_nothing(base, capsys
     for progress in (None, False):
         assert_same_fit(sh.fit(*base, penalty=penalty(l1_ratio), progress=progress), with_bar, atol=0)
         assert capsys.readouterr() == ("", "")
+
+
+def test_a_perfect_ranking_has_an_auc_of_at_most_one():
+    for n in range(10, 40):
+        X, y = np.arange(n)[:, None], np.arange(n) >= 0.6 * n
+        assert 1 - 1e-15 < sh.fit(X, y, "binomial", lambdas=[0.1])[0].score(X, y, "auc") <= 1

@@ -63,7 +63,7 @@ def _auc(family: Family, y: Floats, shares: Floats, etas: Floats) -> Floats:
         positive, negative = np.bincount(rank, shares * y), np.bincount(rank, shares * (1 - y))
         return positive @ (negative.cumsum() - negative / 2) / (positive.sum() * negative.sum())
 
-    return np.array([area(eta) for eta in etas])
+    return np.array([area(eta) for eta in etas]).clip(max=1)  # rounding can pass it
 
 
 def _average(values: Floats, shares: Floats) -> Floats:
