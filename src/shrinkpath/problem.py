@@ -34,6 +34,10 @@ class Problem:
     response: int = 0
     shared: dict[Any, Any] = field(default_factory=dict)  # results that hold for any lambda
 
+    def bare(self) -> "Problem":
+        """The same problem, without anything computed from X."""
+        return replace(self, matrix=self.matrix.bare(), shared={})
+
     def fold(self, weights: Floats) -> "Problem":
         return replace(self, weights=weights, is_fold=True, shared={"whole": self.shared})
 

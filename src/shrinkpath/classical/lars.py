@@ -1,7 +1,6 @@
 """`lars`: the path at its exact knots."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -66,7 +65,7 @@ class Interpolator:
     """The path is a straight line between knots. X is needed only beyond where `max_features` stopped it."""
 
     def __init__(self, task: Task, lasso: bool) -> None:
-        self._problem = replace(task.problem, matrix=task.problem.matrix.bare(), shared={})
+        self._problem = task.problem.bare()
         self._lasso, self._threads = lasso, task.threads
 
     def at(self, lam: float, known: Solution) -> Solution:
@@ -82,7 +81,7 @@ class Interpolator:
     def _extended(self, known: Solution, enough: Callable[[Solution], bool]) -> Solution:
         if known.lambdas[-1] == 0 or enough(known):
             return known
-        problem = replace(self._problem, matrix=self._problem.matrix.bare(), shared={})
+        problem = self._problem.bare()
         with thread_pool(self._threads) as pool:
             knots = trace(problem, self._lasso, pool, enough)
         again = knots.lambdas[: len(known)]

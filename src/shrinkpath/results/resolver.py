@@ -24,7 +24,7 @@ class Resolver:
     """Refers to X, and lets go of all that was derived from X."""
 
     def __init__(self, problem: Problem, threads: int | None) -> None:
-        self._problem = replace(problem, matrix=problem.matrix.bare(), shared={})
+        self._problem = problem.bare()
         self._fingerprint, self._threads = problem.shared.get("fingerprint"), threads
 
     def at(self, lam: float, known: Solution) -> Solution:
@@ -77,7 +77,7 @@ class Resolver:
 
     @contextmanager
     def _solving(self, tol: float) -> Iterator[Solve]:
-        problem = replace(self._problem, matrix=self._problem.matrix.bare(), shared={}, tol=tol)
+        problem = replace(self._problem.bare(), tol=tol)
 
         def solve_from(lam: float, known: Solution) -> Solution:
             above = int(np.count_nonzero(known.lambdas >= lam))
