@@ -4,23 +4,21 @@ Kernels release the GIL and never allocate. Without allocation they need no refe
 both compiling them and passing them records of arrays much cheaper.
 """
 
-import contextlib
 import gc
-import hashlib
 import inspect
 import sys
 from collections.abc import Callable
-from pathlib import Path
 from types import FunctionType
 from typing import Any, TypeVar
 
 import numba
+import numba.experimental.function_type
 from numba.core import event
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
-from numba.core.compiler_lock import global_compiler_lock
 from numba.extending import models, overload_method, register_jitable, register_model, typeof_impl
-from numba.misc.appdirs import user_cache_dir
+
+from shrinkpath.machine_code import MachineCode
 
 F = TypeVar("F", bound=Callable[..., Any])
 C = TypeVar("C", bound=type)
@@ -30,24 +28,10 @@ OPTIONS = {"fastmath": {"reassoc", "contract", "nsz"}, "error_model": "numpy", "
 INTERNAL = {**OPTIONS, "no_cfunc_wrapper": True}
 
 
-def _cache_folder() -> Path:
-    """A folder per version of the compiled sources: Numba alone misses edits to a callee's file."""
-    sources = (file.read_bytes() for file in sorted(Path(__file__).parent.rglob("*.py")))
-    digest = hashlib.sha256(b"".join(text for text in sources if b"jit" in text or b"numba" in text))
-    return Path(numba.config.CACHE_DIR or user_cache_dir("shrinkpath", False), digest.hexdigest()[:16])
-
-
-CACHE = _cache_folder()
-
-
 def kernel(function: F, **options: Any) -> F:
     """Compiles a function on its first call from Python, and keeps the machine code on disk."""
     compiled = numba.njit(nogil=True, **{**INTERNAL, **options})(function)
-    with global_compiler_lock:
-        callers_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(CACHE)
-        with contextlib.suppress(RuntimeError):  # nowhere to write: compile in every process
-            compiled.enable_caching()
-        numba.config.CACHE_DIR = callers_folder
+    compiled._cache = MachineCode(function)
     return compiled
 
 
