@@ -71,6 +71,11 @@ class Family(ABC):
     hessian: ClassVar[Any] = None
     outcomes: ClassVar[int] = 1  # the errors of a row are summed over its classes
 
+    @property
+    @abstractmethod
+    def formula(self) -> str:
+        """The loss of row i, up to a constant, in the notation of `Penalty.formula`."""
+
     @staticmethod
     @abstractmethod
     def loss(table: Floats, eta: Floats, residual: Floats, curvature: Floats) -> float:

@@ -32,6 +32,14 @@ class Cox(Family):
     def __post_init__(self) -> None:
         choice(self.ties, "ties", ("efron", "breslow"))
 
+    @property
+    def formula(self) -> str:
+        return (
+            "δ_i (log Σ_[k∈R(i)] w_k exp η_k - η_i)\n"
+            "δ_i is 1 for an event, and R(i) holds the rows of its stratum that were then at risk\n"
+            f"tied events follow {self.ties.title()}'s rule"
+        )
+
     def read(self, y: Any, n: int) -> Array:
         if not isinstance(y, Survival):
             raise InputError(

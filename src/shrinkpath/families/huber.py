@@ -25,6 +25,10 @@ class Huber(Family):
     def __post_init__(self) -> None:
         object.__setattr__(self, "delta", between(self.delta, "delta", SMALLEST, LARGEST))
 
+    @property
+    def formula(self) -> str:
+        return f"h(y_i - η_i)\nh(r) = r^2 / 2 up to |r| = δ, then δ (|r| - δ / 2), with δ = {self.delta:g}"
+
     @staticmethod
     @pointer_kernel
     def loss(table: Floats, eta: Floats, residual: Floats, curvature: Floats) -> float:

@@ -21,6 +21,10 @@ class NegativeBinomial(LogLink):
     def __post_init__(self) -> None:
         object.__setattr__(self, "theta", between(self.theta, "theta", 1e-50, 1e50))
 
+    @property
+    def formula(self) -> str:
+        return f"(y_i + θ) log(exp η_i + θ) - y_i η_i\nθ = {self.theta:g}"
+
     @staticmethod
     @pointer_kernel
     def loss(table: Floats, eta: Floats, residual: Floats, curvature: Floats) -> float:

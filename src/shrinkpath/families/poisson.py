@@ -13,6 +13,7 @@ from shrinkpath.jit import pointer_kernel
 @dataclass(frozen=True)
 class Poisson(LogLink):
     name = "poisson"
+    formula = "exp η_i - y_i η_i"
 
     @staticmethod
     @pointer_kernel

@@ -25,6 +25,12 @@ class Tweedie(LogLink):
         object.__setattr__(self, "power", between(self.power, "power", 1, 2))
 
     @property
+    def formula(self) -> str:
+        up, down = 2 - self.power, self.power - 1
+        rise = f"exp({up:g} η_i) / {up:g}" if up else "η_i"
+        return f"{rise} + y_i exp(-{down:g} η_i) / {down:g}" if down else f"{rise} - y_i η_i"
+
+    @property
     def variance_power(self) -> float:
         return self.power
 

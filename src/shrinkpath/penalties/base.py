@@ -77,6 +77,11 @@ class Penalty(ABC):
 
     @property
     @abstractmethod
+    def formula(self) -> str:
+        """Its term of the objective, as in "λ Σ_j |b_j|^[0.5]". Further lines explain the symbols."""
+
+    @property
+    @abstractmethod
     def threshold(self) -> float:
         """The share of lambda that the certificate is measured against; 0 for a penalty without a kink."""
 
@@ -113,3 +118,11 @@ class Separable(Penalty):
         free = np.full(len(factor), np.inf)
         terms = self.terms(Layout(factor, np.ones(len(factor)), -free, free, 1.0))
         return np.array([terms.value(1.0, row) for row in np.array(b, order="C")])
+
+
+def with_ridge(l1_ratio: float, norm: str) -> str:
+    """The formula of a norm that leaves the rest of the penalty to ridge."""
+    ridge = "Σ_j v_j b_j^2 / 2"
+    if l1_ratio in (0, 1):
+        return f"λ {norm if l1_ratio else ridge}"
+    return f"λ ({l1_ratio:g} {norm} + {1 - l1_ratio:g} {ridge})"

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from shrinkpath.arrays import Floats
 from shrinkpath.checks import between
 from shrinkpath.jit import record
-from shrinkpath.penalties.base import Layout, Separable
+from shrinkpath.penalties.base import Layout, Separable, with_ridge
 from shrinkpath.penalties.separable import distance, is_interior, side
 
 
@@ -72,6 +72,10 @@ class ElasticNet(Separable):
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "l1_ratio", between(self.l1_ratio, "l1_ratio", 0, 1))
+
+    @property
+    def formula(self) -> str:
+        return with_ridge(self.l1_ratio, "Σ_j v_j |b_j|")
 
     @property
     def threshold(self) -> float:

@@ -92,6 +92,12 @@ class Folded(Separable):
         object.__setattr__(self, "gamma", between(self.gamma, "gamma", 1 + self.plateau, math.inf, "()"))
 
     @property
+    def formula(self) -> str:
+        gamma = f"{self.gamma:g}"
+        slope = f"min(t, ({gamma} t - u) / {self.gamma - 1:g})" if self.plateau else f"t - u / {gamma}"
+        return f"Σ_j P(|b_j|, λ v_j)\nP(u, t) rises from 0 at u = 0, with the slope max(0, {slope})"
+
+    @property
     def threshold(self) -> float:
         return 1
 

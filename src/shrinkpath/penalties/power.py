@@ -128,6 +128,10 @@ class Lq(Separable):
         object.__setattr__(self, "q", between(self.q, "q", 0, math.inf, "()"))
 
     @property
+    def formula(self) -> str:
+        return f"λ Σ_j v_j |b_j|^[{self.q:g}]"
+
+    @property
     def threshold(self) -> float:
         return float(self.q <= 1)
 

@@ -104,6 +104,10 @@ class Structured(Penalty):
         """The penalty that results from that fit's scores, given by coordinate."""
         return self
 
+    def _weighing(self, noun: str, usual: str = "the root of its size") -> str:
+        """The line of `formula` that explains d_g."""
+        return f"\nd_g is the weight of {noun} g: {usual if vars(self)['weights'] is None else 'as given'}"
+
     def _keep(self, **values: Any) -> None:
         vars(self).update(values)
 

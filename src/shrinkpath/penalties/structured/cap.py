@@ -33,6 +33,11 @@ class CAP(Structured):
     def __post_init__(self) -> None:
         self._keep(sets=as_sets(self.sets), norm=as_norm(self.norm), weights=as_weights(self.weights))
 
+    @property
+    def formula(self) -> str:
+        usual = f"its size to the power {1 - 1 / self.norm:g}"
+        return f"λ Σ_g d_g ‖b_g‖_[{self.norm:g}]" + self._weighing("set", usual)
+
     def bind(self, columns: Columns) -> Structure:
         columns.refuse_factors(self)
         sets, notes = locate_sets(self.sets, columns)

@@ -17,6 +17,10 @@ class GraphLasso(Structured):
     """Selects columns together with a neighbour. `edges` are pairs of columns, or an adjacency matrix."""
 
     name = "graph"
+    formula = (
+        "λ min Σ_g d_g ‖u_g‖_2\nthe minimum is over all u_g that are 0 outside g and sum to b\n"
+        "g is an edge, with d_g = √2, or an isolated column, with d_g = 1"
+    )
     edges: Any
     _size: int | None = field(default=None, init=False)
 

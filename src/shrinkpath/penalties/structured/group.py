@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from shrinkpath.checks import between
+from shrinkpath.penalties.base import with_ridge
 from shrinkpath.penalties.structured.base import Structure, Structured
 from shrinkpath.penalties.structured.columns import Columns
 from shrinkpath.penalties.structured.grouped import grouped
@@ -30,6 +31,10 @@ class GroupLasso(Structured):
     def __post_init__(self) -> None:
         ratio = between(self.l1_ratio, "l1_ratio", 0, 1)
         self._keep(groups=as_groups(self.groups), weights=as_weights(self.weights), l1_ratio=ratio)
+
+    @property
+    def formula(self) -> str:
+        return with_ridge(self.l1_ratio, "Σ_g d_g ‖b_g‖_2") + self._weighing("group")
 
     def bind(self, columns: Columns) -> Structure:
         columns.refuse_factors(self)

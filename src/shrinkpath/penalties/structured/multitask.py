@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from shrinkpath.checks import between
+from shrinkpath.penalties.base import with_ridge
 from shrinkpath.penalties.elastic_net import ElasticNet
 from shrinkpath.penalties.structured.base import Structure, Structured
 from shrinkpath.penalties.structured.columns import Columns
@@ -21,6 +22,10 @@ class MultiTask(Structured):
 
     def __post_init__(self) -> None:
         self._keep(l1_ratio=between(self.l1_ratio, "l1_ratio", 0, 1))
+
+    @property
+    def formula(self) -> str:
+        return with_ridge(self.l1_ratio, "Σ_j v_j ‖b_j‖_2")
 
     def bind(self, columns: Columns) -> Structure:
         each = np.arange(len(columns))

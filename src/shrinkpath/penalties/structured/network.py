@@ -68,6 +68,15 @@ class Network(Structured):
         )
 
     @property
+    def formula(self) -> str:
+        return (
+            f"λ ({self.l1_ratio:g} Σ_j v_j |b_j| + {1 - self.l1_ratio:g} Σ_[jk] e_[jk] (c_j - c_k)^2 / 2)\n"
+            "e_[jk] is the weight of the edge between columns j and k, each edge counting once\nc_j is b_j"
+            + ", over the root of its column's degree" * self.normalize
+            + ", times its sign in an earlier elastic-net fit" * self.signed
+        )
+
+    @property
     def pilot(self) -> Separable | None:
         return ElasticNet(0.5) if self.signed and self._signs is None else None
 

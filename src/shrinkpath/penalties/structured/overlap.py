@@ -34,6 +34,11 @@ class OverlapGroupLasso(Structured):
         choice(self.uncovered, "uncovered", ("drop", "singleton"))
         self._keep(sets=as_sets(self.sets), weights=as_weights(self.weights))
 
+    @property
+    def formula(self) -> str:
+        parts = "the minimum is over all u_g that are 0 outside set g and sum to b"
+        return f"λ min Σ_g d_g ‖u_g‖_2\n{parts}" + self._weighing("set")
+
     def bind(self, columns: Columns) -> Structure:
         columns.refuse_factors(self)
         sets, notes = locate_sets(self.sets, columns)

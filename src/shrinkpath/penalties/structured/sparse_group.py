@@ -25,6 +25,11 @@ class SparseGroupLasso(Structured):
         share = between(self.lasso_share, "lasso_share", 0, 1)
         self._keep(groups=as_groups(self.groups), lasso_share=share, weights=as_weights(self.weights))
 
+    @property
+    def formula(self) -> str:
+        share = self.lasso_share
+        return f"λ ({share:g} Σ_j |b_j| + {1 - share:g} Σ_g d_g ‖b_g‖_2)" + self._weighing("group")
+
     def bind(self, columns: Columns) -> Structure:
         columns.refuse_factors(self)
         sets = locate_groups(self.groups, columns)

@@ -40,6 +40,11 @@ class TreeLasso(Structured):
             parents=_as_parents(self.parents), norm=as_norm(self.norm), weights=as_weights(self.weights)
         )
 
+    @property
+    def formula(self) -> str:
+        sets = "there is one set g for each column, of itself and its descendants"
+        return f"λ Σ_g d_g ‖b_g‖_[{self.norm:g}]\n{sets}" + self._weighing("set", "1")
+
     def bind(self, columns: Columns) -> Structure:
         columns.refuse_factors(self)
         parents, own, factor = self._locate(columns), np.arange(len(columns)), columns.factor.copy()
