@@ -11,7 +11,9 @@ if TYPE_CHECKING:
     from shrinkpath.errors import ConvergenceWarning, InputError
     from shrinkpath.families import Cox, Huber, NegativeBinomial, Survival, Tweedie
     from shrinkpath.files.gene_sets import read_gene_sets
+    from shrinkpath.files.labels import read_classes
     from shrinkpath.files.plink import Genotypes, read_plink
+    from shrinkpath.files.tables import read_table
     from shrinkpath.fitting import fit
     from shrinkpath.penalties import (
         CAP,
@@ -51,7 +53,9 @@ _NAMES = {
     "classical.stepwise": ["stepwise"],
     "errors": ["ConvergenceWarning", "InputError"],
     "files.gene_sets": ["read_gene_sets"],
+    "files.labels": ["read_classes"],
     "files.plink": ["Genotypes", "read_plink"],
+    "files.tables": ["read_table"],
     "families": ["Cox", "Huber", "NegativeBinomial", "Survival", "Tweedie"],
     "fitting": ["fit"],
     "penalties": [

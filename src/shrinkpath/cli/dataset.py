@@ -115,7 +115,7 @@ def _features(samples: Samples, request: Request, covariates: list[pl.Series]) -
     tables.require_columns(
         table, [name for name in request.unpenalized or [] if name not in beside], "--unpenalized"
     )
-    taken = _taken(request) | beside | set(samples.ids.columns)
+    taken = _taken(request) | beside | {*samples.ids.columns, tables.ROW_NAMES}
     names = [name for name in table.columns if name not in taken]
     if not names and not covariates:
         raise InputError(f"{request.data} has no column left to use as a feature.")

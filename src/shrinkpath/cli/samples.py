@@ -31,18 +31,19 @@ class Samples:
         self.data, self._file, self.labels = data, labels, pl.DataFrame()
         self.genotypes = read_plink(data) if is_bed(data) else None
         self.dropped: dict[str, int] = {}
+        text = [*text, sample_id] if sample_id else text
         if self.genotypes:
             self.table, self.ids = pl.DataFrame(), self.genotypes.samples.select(FID="fid", IID="iid")
             if sample_id and not labels:
                 raise InputError("--id names a column of --labels, and a .bed has its IDs. Leave it out.")
         else:
-            self.table = tables.read_csv(data, [*text, sample_id] if sample_id else text)
+            self.table = tables.read_table(data, text=text)
             names = [sample_id] if sample_id else plink_ids(self.table) if labels else []
             tables.require_columns(self.table, names, "--id")
             self.ids = pl.DataFrame([self.table[name] for name in names])
         self._keep = pl.repeat(True, len(self.genotypes or self.table), eager=True)
         if labels:
-            self.labels = read_labels(labels, set(self.ids.rows()) if self.genotypes else ())
+            self.labels = read_labels(labels, set(self.ids.rows()) if self.genotypes else (), text)
             self._rows = self._joined(labels, sample_id)
             self.drop(self._rows.is_null(), f"not in {labels}")
 

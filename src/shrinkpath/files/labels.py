@@ -1,58 +1,67 @@
 """A table of phenotypes and covariates, and how its rows are joined to samples: on IDs as text."""
 
-import csv
+import re
+from codecs import BOM_UTF8
 from collections import Counter
 from collections.abc import Collection
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 
 from shrinkpath.checks import listing
 from shrinkpath.errors import InputError
+from shrinkpath.files.content import File, lines_of, read_bytes
+from shrinkpath.files.tables import read_table
 
 Key = tuple[str, ...]
 
 
-def read_labels(file: Path, samples: Collection[Key] = ()) -> pl.DataFrame:
-    """All as text. The header's tabs, commas or semicolons separate the fields, or else spaces do.
+def read_labels(
+    file: Path, samples: Collection[Key] = (), text: Collection[str] = (), **options: Any
+) -> pl.DataFrame:
+    """As `read_table`. A file that starts with one of the `samples` has no header, and gets PLINK 2's."""
+    if samples:
+        start = read_bytes(file)[:1000].removeprefix(BOM_UTF8).decode("ascii", "replace")
+        if tuple(re.findall(r'[^\s,;"]+', start)[:2]) in samples:
+            own = [f"V{int(name[5:]) + 2}" for name in text if re.fullmatch(r"PHENO\d+", name)]
+            options["header"] = 0
+            frame = read_table(file, text=["V1", "V2", *own], **options)
+            frame.columns = ["FID", "IID", *(f"PHENO{k + 1}" for k in range(frame.width - 2))]
+            return frame
+    return read_table(file, text=text, **options)
 
-    A file that starts with one of the `samples` has no header, and its columns are named as PLINK 2 does.
+
+def read_classes(file: File, encoding: str = "utf-8") -> pl.Series:
+    """Each sample's class, in the order of the samples, from a categorical .cls file of GSEA.
+
+    As in GSEA, the second line names the classes in the order in which the third first uses them,
+    unless the third uses those very names.
     """
-    try:
-        lines = [line for line in file.read_text("utf-8-sig").split("\n") if line.strip(' \t,;"')]
-        separator = next((mark for mark in "\t,;" if lines and mark in lines[0]), " ")
-        if separator in " \t" and _is_spaced(lines):
-            separator, lines = " ", [line.replace("\t", " ").strip() for line in lines]
-        reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-        rows = [[field.strip() for field in row] for row in reader]
-    except OSError as error:
-        raise InputError(f"Cannot read {file}: {error.strerror or error}.") from error
-    except (UnicodeDecodeError, csv.Error) as error:
-        raise InputError(f"{file} is not a table in UTF-8 text: {error}. Save it as one.") from error
-    if rows and tuple(rows[0][:2]) in samples:
-        rows.insert(0, ["FID", "IID", *(f"PHENO{k + 1}" for k in range(len(rows[0]) - 2))])
-    if len(rows) < 2:
-        raise InputError(f"{file} needs a header and at least one row.")
-    header, *rows = rows
-    if sum(map(bool, header)) < 2:
+    lines = [line.split() for line in lines_of(read_bytes(file), file, encoding) if line.strip()]
+    if lines and lines[0][0].lower() == "#numeric":
+        raise InputError(f"{file} holds numbers and no classes. Put them in a table with the samples' IDs.")
+    if len(lines) < 3 or len(lines[0]) < 2 or not all(map(str.isdecimal, lines[0])) or lines[1][0][0] != "#":
         raise InputError(
-            f"{file} starts with {lines[0]!r}. The first line must name the IDs and the other columns."
+            f"{file} is not a .cls file. That has three lines, such as '4 2 1', '# ill well' and '0 0 1 1'."
         )
-    if repeated := [name for name, count in Counter(header).items() if name and count > 1]:
-        raise InputError(f"{file} has more than one column named {listing(repeated)}. Rename or delete them.")
-    for number, row in enumerate(rows, 1):
-        if len(row) != len(header):
-            raise InputError(
-                f"{file}: data row {number} has {len(row)} fields, and the header has {len(header)}. "
-                "The header must be the first line, and a missing value can be written NA."
-            )
-    return pl.DataFrame({name: own for name, *own in zip(header, *rows, strict=True) if name})
-
-
-def _is_spaced(lines: list[str]) -> bool:
-    """PLINK's files may mix tabs with spaces, and then the lines differ in their number of tabs."""
-    tabs = {line.count("\t") for line in lines}
-    return tabs == {0} or len({len(line.split()) for line in lines}) == 1 < len(tabs)
+    count, kinds = map(int, lines[0][:2])
+    names = " ".join(lines[1]).removeprefix("#").split()
+    labels = [label for line in lines[2:] for label in line]
+    used = list(dict.fromkeys(labels))
+    if len(labels) != count or len(set(names)) != kinds or len(names) != kinds or len(used) != kinds:
+        raise InputError(
+            f"{file} states {count} samples of {kinds} classes, but names {len(names)} classes, and has "
+            f"{len(labels)} labels of {len(used)} kinds. Correct it: a name cannot hold a space."
+        )
+    if set(used) == set(names):
+        return pl.Series("class", labels)
+    if set(used) & set(names) or (all(map(str.isdecimal, used)) and used != sorted(used, key=int)):
+        raise InputError(
+            f"{file} names the classes {listing(names)} and uses {listing(used)}, in that order, which "
+            "programs pair in different ways. Write the names themselves on the third line."
+        )
+    return pl.Series("class", labels).replace(used, names)
 
 
 def plink_ids(frame: pl.DataFrame) -> list[str]:
