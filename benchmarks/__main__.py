@@ -12,13 +12,18 @@ from .problems import PROBLEMS
 from .race import race
 from .solvers import ALL_SOLVERS, SOLVERS, NoResultError
 from .structured import STRUCTURED
+from .sweep import SWEEP
 
 EPILOG = "A flag without names chooses them all. Without any of the first three flags, everything runs."
 
 
 def parse() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__, epilog=EPILOG)
-    parts = {"problems": PROBLEMS, "structured": STRUCTURED, "measurements": MEASUREMENTS | COMPARISONS}
+    parts = {
+        "problems": PROBLEMS | SWEEP,
+        "structured": STRUCTURED,
+        "measurements": MEASUREMENTS | COMPARISONS,
+    }
     for flag, names in (parts | {"solvers": ALL_SOLVERS}).items():
         parser.add_argument(
             f"--{flag}", nargs="*", choices=list(names), metavar="NAME", help=", ".join(names)
@@ -41,7 +46,7 @@ def table(problems: list[str], solvers: list[str], rounds: int, cap: float) -> l
     for name in problems:
         print(name, file=sys.stderr)
         try:
-            problem = PROBLEMS[name]()
+            problem = (PROBLEMS | SWEEP)[name]()
         except FileNotFoundError as error:
             skipped.append(f"Skipped {name}: {error.filename} is absent")
             continue

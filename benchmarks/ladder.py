@@ -136,7 +136,7 @@ def rows(problem: Problem, solvers: list[str], rounds: int, cap: float) -> Itera
 
 def lines(names: list[str], solvers: list[str], rounds: int, cap: float) -> Iterator[str]:
     titles = ["problem", "n x p", OURS, "peer", "default", f"/ {OURS}", "tightened", f"/ {OURS}"]
-    yield from ["", LEGEND, "", report.line(titles), report.line(["---"] * len(titles))]
+    yield from ["", LEGEND, "", report.heading(titles)]
     for name in names:
         print(name, file=sys.stderr)
         try:

@@ -106,7 +106,7 @@ def start_up(solvers: list[str], rounds: int) -> Iterator[str]:
 MEASUREMENTS = {
     "gram": gram,
     "cross-validation": cross_validation,
-    "memory": partial(memory, ["lasso-wide", "lasso-equi", "lasso-row-major"]),
+    "memory": partial(memory, ["lasso-wide", "lasso-equi"]),
     "start-up": start_up,
     "set-memory": partial(memory, ["overlap-wide", "graph-wide"]),
     "assess": assess,

@@ -29,6 +29,8 @@ class Problem(NamedTuple):
     penalty: str = "net"  # A key of breaches.BREACHES.
     links: np.ndarray = np.empty((0, 2), int)  # (set, column) in order of set, edges, or (column, parent).
     tightening: float = 1.0  # Multiplies a peer's default tolerance.
+    weights: np.ndarray | None = None  # With mean 1. X and a Gaussian y are standardized under them.
+    stored: np.ndarray | None = None  # X before it was standardized, which is what shrinkpath then gets.
 
     @property
     def outputs(self) -> int:
@@ -64,7 +66,7 @@ def scattered(n: int, p: int, density: float) -> sparse.csc_matrix:
     return sparse.random(n, p, density, "csc", random_state=rng, data_rvs=rng.standard_normal)
 
 
-def standardized(X: Matrix) -> Matrix:
+def standardized(X: Matrix, weights: np.ndarray | None = None) -> Matrix:
     if sparse.issparse(X):
         X = sparse.csc_matrix(X, dtype=float)
         variance = np.ravel(X.power(2).mean(axis=0)) - np.ravel(X.mean(axis=0)) ** 2
@@ -73,17 +75,26 @@ def standardized(X: Matrix) -> Matrix:
         X.sort_indices()
         return X
     X = np.asfortranarray(X[:, np.ptp(X, axis=0) > 0], dtype=float)
-    X -= X.mean(axis=0)
-    X /= np.sqrt(np.einsum("ij,ij->j", X, X) / len(X))
+    X -= np.average(X, 0, weights)
+    X /= np.sqrt(np.average(X**2, 0, weights))
     return X
 
 
-def with_grid(X: Matrix, y: np.ndarray, family: str, l1_ratio: float, min_ratio: float) -> Problem:
-    y = y.astype(float)
+def with_grid(
+    X: Matrix,
+    y: np.ndarray,
+    family: str,
+    l1_ratio: float,
+    min_ratio: float,
+    weights: np.ndarray | None = None,
+) -> Problem:
+    shares = (np.ones(len(y)) if weights is None else weights) / len(y)
+    centred = y - shares @ y
     if family == "gaussian":
-        y = (y - y.mean()) / y.std()
-    top = np.abs(X.T @ (y - y.mean())).max() / (len(y) * l1_ratio)
-    return Problem(X, y, family, l1_ratio, top * np.geomspace(1, min_ratio, 100))
+        y = centred = centred / np.sqrt(shares @ centred**2)
+    top = np.abs(X.T @ (shares * centred)).max() / l1_ratio
+    lambdas = top * np.geomspace(1, min_ratio, 100)
+    return Problem(X, y.astype(float), family, l1_ratio, lambdas, weights=weights)
 
 
 def simulated(X: Matrix, family: str = "gaussian", l1_ratio: float = 1.0, min_ratio: float = 0.01) -> Problem:
@@ -114,8 +125,9 @@ def real(
         return with_grid(standardized(container(data["X"])), data["y"], family, l1_ratio, min_ratio)
 
 
-def row_major(problem: Problem) -> Problem:
-    return problem._replace(X=np.ascontiguousarray(problem.X))
+def stored(X: np.ndarray, family: str = "gaussian", min_ratio: float = 0.01) -> Problem:
+    """The peers get a standardized float64 copy, made before their clock starts."""
+    return simulated(X, family, min_ratio=min_ratio)._replace(stored=X)
 
 
 def as_ridge(lasso: Problem) -> Problem:
@@ -149,11 +161,9 @@ TALL: dict[str, Callable[[], Problem]] = {
 }
 
 EXTRA: dict[str, Callable[[], Problem]] = {
-    "we8there": lambda: real("we8there", container=sparse.csc_matrix),
     "lasso-sparse-deep": lambda: simulated(scattered(20_000, 50_000, 0.002), min_ratio=0.02),
     "ridgelike-ar": lambda: simulated(autoregressive(200, 20_000), l1_ratio=0.05),
     "ridgelike-equi": lambda: simulated(equicorrelated(500, 20_000), l1_ratio=0.05),
-    "lasso-row-major": lambda: row_major(CORE["lasso-wide"]()),
 }
 
 PROBLEMS = CORE | TALL | EXTRA

@@ -10,9 +10,10 @@ from importlib import metadata
 from pathlib import Path
 
 from . import environments
-from .problems import CORE, EXTRA, TALL, Problem
+from .problems import CORE, Problem
 from .race import Entry
 from .solvers import ALL_SOLVERS, OURS
+from .sweep import SWEEP
 
 BLAS = """
 import numpy, threadpoolctl
@@ -45,10 +46,14 @@ def line(cells: Iterable[str]) -> str:
     return f"| {' | '.join(cells)} |"
 
 
+def heading(titles: list[str]) -> str:
+    return f"{line(titles)}\n{line(['---'] * len(titles))}"
+
+
 def header(solvers: list[str]) -> str:
     titles = ["problem", "n x p", *solvers, "fastest peer / shrinkpath"]
     legend = "Seconds for 100 lambdas on one thread (worst violation, as a share of lam * l1_ratio)."
-    return f"{legend}\n\n{line(titles)}\n{line(['---'] * len(titles))}"
+    return f"{legend}\n\n{heading(titles)}"
 
 
 def row(name: str, problem: Problem, solvers: list[str], entries: dict[str, Entry]) -> str:
@@ -58,16 +63,13 @@ def row(name: str, problem: Problem, solvers: list[str], entries: dict[str, Entr
 
 
 def summary(results: dict[str, dict[str, Entry]]) -> Iterator[str]:
-    gains = {name: gain for name in CORE if (gain := speed_up(results.get(name, {})))}
-    if not gains:
-        return
-    least = min(gains, key=gains.__getitem__)
-    yield (
-        f"Geometric mean over {len(gains)} of the {len(CORE)} core problems: "
-        f"{statistics.geometric_mean(gains.values()):.2f}x; the least is {gains[least]:.2f}x, on {least}"
-    )
-    if apart := [name for name in TALL | EXTRA if name in results]:
-        yield f"Outside the mean: {', '.join(apart)}"
+    for title, names in {"core problems": CORE, "problems of the sweep": SWEEP}.items():
+        if gains := {name: gain for name in names if (gain := speed_up(results.get(name, {})))}:
+            mean, least = statistics.geometric_mean(gains.values()), min(gains, key=gains.__getitem__)
+            yield (
+                f"Geometric mean over {len(gains)} of the {len(names)} {title}: "
+                f"{mean:.2f}x; the least is {gains[least]:.2f}x, on {least}"
+            )
 
 
 def setting(solvers: list[str]) -> Iterator[str]:

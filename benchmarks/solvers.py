@@ -38,12 +38,17 @@ class CappedError(NoResultError):
         self.cap = cap
 
 
+def unweighted(problem: Problem) -> bool:
+    """Only glmnet and adelie are raced with weights."""
+    return problem.weights is None
+
+
 def gaussian(problem: Problem) -> bool:
-    return problem.family == "gaussian"
+    return problem.family == "gaussian" and unweighted(problem)
 
 
 def hessian_fits(problem: Problem) -> bool:
-    return problem.X.shape[1] <= 12_000
+    return problem.X.shape[1] <= 12_000 and unweighted(problem)
 
 
 OURS = "shrinkpath"
@@ -53,7 +58,7 @@ SOLVERS = {
     "adelie": Solver("adelie", "adelie"),
     "scikit-learn": Solver("sklearn", "scikit_learn", gaussian),  # It has no logistic path function.
     "celer": Solver("sklearn", "celer", gaussian),  # Its logistic model has no intercept.
-    "skglm": Solver("sklearn", "skglm"),
+    "skglm": Solver("sklearn", "skglm", unweighted),
     "glum": Solver("sklearn", "glum", hessian_fits),  # It allocates a p x p matrix.
 }
 # These two cannot fit an elastic net on a grid, so the main table omits them.

@@ -81,28 +81,22 @@ def grouped(X: np.ndarray, family: str = "gaussian") -> Problem:
     return gridded(X, drawn(X[:, np.isin(links[:, 0], causal)], family), family, "group", links)
 
 
-def overlapping(X: np.ndarray) -> Problem:
+def random_sets(p: int) -> list[np.ndarray]:
     """Each set is a group and 5 to 35 columns from anywhere else, so a column is in three sets on average."""
-    X, p, rng = standardized(X), X.shape[1], np.random.default_rng(3)
-    groups = np.arange(p).reshape(-1, GROUP_SIZE)
-    sets = [np.union1d(group, rng.choice(p, rng.integers(5, 36))) for group in groups]
-    links = numbered([len(members) for members in sets], np.concatenate(sets))
-    return gridded(X, drawn(X[:, np.concatenate(sets[:3])], "gaussian"), "gaussian", "overlap", links)
+    groups, rng = np.arange(p).reshape(-1, GROUP_SIZE), np.random.default_rng(3)
+    return [np.union1d(group, rng.choice(p, rng.integers(5, 36))) for group in groups]
 
 
-def connected(X: np.ndarray, penalty: str, l1_ratio: float = 1.0) -> Problem:
+def random_edges(p: int) -> np.ndarray:
     """Five edges a column: a chain through them all, and the rest at random."""
-    X, (n, p), rng = standardized(X), X.shape, np.random.default_rng(3)
-    chain = np.column_stack([np.arange(p - 1), np.arange(1, p)])
+    chain, rng = np.column_stack([np.arange(p - 1), np.arange(1, p)]), np.random.default_rng(3)
     others = np.unique(np.sort(rng.integers(p, size=(5 * p, 2))), axis=0)
-    edges = np.vstack([chain, rng.permutation(others[others[:, 1] > others[:, 0] + 1])])[: 5 * p]
-    y = drawn(X[:, : min(EFFECTS, n // 10)], "gaussian")
-    return gridded(X, y, "gaussian", penalty, edges, l1_ratio)
+    return np.vstack([chain, rng.permutation(others[others[:, 1] > others[:, 0] + 1])])[: 5 * p]
 
 
-def forest(X: np.ndarray, penalty: str) -> Problem:
-    """Ternary trees of four levels, with the columns in preorder."""
-    X, (n, p), parents = standardized(X), X.shape, []
+def ternary_parents(p: int) -> list[int]:
+    """Trees of four levels, with the columns in preorder."""
+    parents: list[int] = []
 
     def grow(parent: int, levels: int) -> None:
         node = len(parents)
@@ -110,10 +104,27 @@ def forest(X: np.ndarray, penalty: str) -> Problem:
         for _ in range(3 if levels > 1 else 0):
             grow(node, levels - 1)
 
-    for _ in range(p // TREE_SIZE):
+    while len(parents) < p:
         grow(-1, 4)
+    return parents[:p]
+
+
+def overlapping(X: np.ndarray) -> Problem:
+    X, sets = standardized(X), random_sets(X.shape[1])
+    links = numbered([len(members) for members in sets], np.concatenate(sets))
+    return gridded(X, drawn(X[:, np.concatenate(sets[:3])], "gaussian"), "gaussian", "overlap", links)
+
+
+def connected(X: np.ndarray, penalty: str, l1_ratio: float = 1.0) -> Problem:
+    X, (n, p) = standardized(X), X.shape
+    y = drawn(X[:, : min(EFFECTS, n // 10)], "gaussian")
+    return gridded(X, y, "gaussian", penalty, random_edges(p), l1_ratio)
+
+
+def forest(X: np.ndarray, penalty: str) -> Problem:
+    X, (n, p) = standardized(X), X.shape
     causal = (TREE_SIZE * np.arange(max(2, n // 100))[:, None] + np.arange(6)).ravel()
-    links = np.column_stack([np.arange(p), parents])
+    links = np.column_stack([np.arange(p), ternary_parents(p)])
     return gridded(X, drawn(X[:, causal], "gaussian"), "gaussian", penalty, links)
 
 

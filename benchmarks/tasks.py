@@ -22,7 +22,7 @@ FOLDS = 10
 def shrinkpath_arguments(problem: Problem) -> tuple[Any, ...]:
     import shrinkpath as sh
 
-    X, y, family, l1_ratio, _, penalty, links, _ = problem
+    X, y, family, l1_ratio, _, penalty, links, *_ = problem
     penalties = {
         "net": lambda: {0: sh.Ridge(), 1: sh.Lasso()}.get(l1_ratio, sh.ElasticNet(l1_ratio)),
         "group": lambda: sh.GroupLasso(links[:, 0]),
@@ -34,14 +34,22 @@ def shrinkpath_arguments(problem: Problem) -> tuple[Any, ...]:
         "tree-inf": lambda: sh.TreeLasso(links[:, 1], norm=np.inf),
     }
     y = sh.Survival(*y.T) if family == "cox" else y.astype(int) if family == "multinomial" else y
+    X = X if problem.stored is None else problem.stored
     return X, y, sh.Tweedie(TWEEDIE_POWER) if family == "tweedie" else family, penalties[penalty]()
 
 
 def shrinkpath(problem: Problem) -> Output:
     import shrinkpath as sh
 
-    path = sh.fit(*shrinkpath_arguments(problem), lambdas=problem.lambdas, threads=1)
-    return lambda: np.concatenate([path.intercept[:, None], path.coef], axis=1)
+    path = sh.fit(*shrinkpath_arguments(problem), lambdas=problem.lambdas, weights=problem.weights, threads=1)
+
+    def output() -> np.ndarray:
+        intercept, coef = path.intercept, path.coef
+        if (X := problem.stored) is not None:
+            intercept, coef = intercept + coef @ X.mean(0, float), coef * X.std(0, float)
+        return np.concatenate([intercept[:, None], coef], axis=1)
+
+    return output
 
 
 def shrinkpath_mcp(problem: Problem) -> Output:
@@ -117,7 +125,7 @@ def with_zero_intercept(coef: np.ndarray) -> np.ndarray:
 def adelie(problem: Problem) -> Output:
     import adelie as ad
 
-    X, y, family, l1_ratio, lambdas, penalty, links, tightening = problem
+    X, y, family, l1_ratio, lambdas, penalty, links, tightening, *_ = problem
     tol, outputs = 1e-7 * tightening, problem.outputs
     options = {"alpha": l1_ratio, "tol": tol, "max_iters": 10**8, "early_exit": False, "progress_bar": False}
     options["lmda_path"] = lambdas / outputs  # It divides the loss by the number of outputs.
@@ -133,7 +141,7 @@ def adelie(problem: Problem) -> Output:
     elif family == "multinomial":
         loss = ad.glm.multinomial(np.eye(outputs)[y.astype(int)])
     else:
-        loss = ad.glm.multigaussian(y) if outputs > 1 else getattr(ad.glm, family)(y)
+        loss = ad.glm.multigaussian(y) if outputs > 1 else getattr(ad.glm, family)(y, weights=problem.weights)
     design = ad.matrix.sparse(X) if sparse.issparse(X) else X
     state = ad.grpnet(design, loss, irls_tol=tol, intercept=family != "cox", **options)
     return lambda: np.column_stack([state.intercepts, state.betas.toarray()])
@@ -170,7 +178,7 @@ def lars_path(problem: Problem) -> Output:
 def celer(problem: Problem) -> Output:
     from celer.homotopy import celer_path, mtl_path
 
-    X, y, _, l1_ratio, lambdas, penalty, links, tightening = problem
+    X, y, _, l1_ratio, lambdas, penalty, links, tightening, *_ = problem
     # The defaults of celer's estimators; those of its path functions are tighter and slower.
     options = {"alphas": lambdas, "tol": 1e-4 * tightening, "prune": True, "max_iter": 100}
     if penalty == "multi-task":
@@ -215,7 +223,7 @@ def skglm_blocks(problem: Problem) -> Output:
     """With the solvers and tolerance of its estimators. Tightened, the tolerance follows lambda."""
     from skglm import datafits, penalties, solvers
 
-    X, y, family, _, lambdas, penalty, links, tightening = problem
+    X, y, family, _, lambdas, penalty, links, tightening, *_ = problem
     if penalty == "multi-task":
         solver, loss, at = (
             solvers.MultiTaskBCD(fit_intercept=False),
@@ -253,7 +261,7 @@ def spams(problem: Problem) -> Output:
     """FISTA, each lambda starting from the last. An empty root of weight 0 joins the trees into one."""
     from spams import fistaTree
 
-    X, y, _, _, lambdas, penalty, links, tightening = problem
+    X, y, _, _, lambdas, penalty, links, tightening, *_ = problem
     n, p = X.shape
     tree = {
         "eta_g": np.append(0.0, np.ones(p)),

@@ -51,6 +51,8 @@ def worst_breaches(problem: Problem, path: np.ndarray) -> np.ndarray:
     intercept, coef = path[:, 0], path[:, 1:].swapaxes(0, 1)
     eta = intercept + (problem.X @ coef.reshape(p, -1)).reshape(n, *intercept.shape)
     residual = residuals(problem, eta) / n
+    if problem.weights is not None:
+        residual *= problem.weights[:, None, None]
     score = (problem.X.T @ residual.reshape(n, -1)).reshape(coef.shape)
     breach = BREACHES[problem.penalty](problem, coef, score)
     return np.maximum(breach.max(axis=0), np.abs(residual.sum(axis=0)).max(axis=1))

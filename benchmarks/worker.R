@@ -19,6 +19,7 @@ y <- drop(matrix(doubles("y"), about$n, byrow = TRUE))
 family <- if (about$family == "gaussian" && is.matrix(y)) "mgaussian" else about$family
 if (family == "cox") y <- survival::Surv(y[, 1], y[, 2])
 lambdas <- doubles("lambdas")
+weights <- if (file.exists(in_folder("weights"))) doubles("weights")
 
 tightening <- 1
 control <- function() list(thresh = 1e-7 * tightening, maxit = 1e8)
@@ -45,7 +46,7 @@ unpack <- function(fit) {
 
 task <- switch(arguments[1],
   path = function(grid) {
-    fit <- glmnet(X, y, family, alpha = about$l1_ratio, lambda = grid, standardize = FALSE,
+    fit <- glmnet(X, y, family, weights, alpha = about$l1_ratio, lambda = grid, standardize = FALSE,
                   type.gaussian = if (about$n > about$p && !sparse) "covariance" else "naive",
                   type.multinomial = if (about$penalty == "multi-task") "grouped" else "ungrouped",
                   cox.ties = "efron", control = control())
@@ -81,7 +82,7 @@ task <- switch(arguments[1],
   }
 )
 
-invisible(task(lambdas[1:5]))
+invisible(task(head(lambdas, 5)))
 invisible(gc())
 say <- function(word) {
   writeLines(word)

@@ -20,7 +20,7 @@ SHORT = 0.5  # Seconds. A fit is repeated until this much is spent, and its best
 
 def main(name: str, folder: Path) -> None:
     task, ours = getattr(tasks, name), name.startswith("shrinkpath")
-    problem = exchange.read(folder, keep_order=ours)
+    problem = exchange.read(folder)
     if not ours:
         warnings.simplefilter("ignore")
     # shrinkpath loads some kernels only late in a path; the peers compile everything at once.
