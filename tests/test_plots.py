@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from numpy.testing import assert_allclose
 
 import shrinkpath as sh
-from shrinkpath.plots import plot_path
+from shrinkpath.plots.path import plot_path
 
 
 @pytest.fixture

@@ -32,6 +32,7 @@ if TYPE_CHECKING:
         Stepwise,
         TreeLasso,
     )
+    from shrinkpath.report import write_report
     from shrinkpath.results import Match, Model, Path, VariantWarning, load
     from shrinkpath.selection import (
         Assessment,
@@ -75,6 +76,7 @@ _NAMES = {
         "TreeLasso",
         "MultiTask",
     ],
+    "report": ["write_report"],
     "results": ["Match", "Model", "Path", "VariantWarning", "load"],
     "selection": [
         "Assessment",

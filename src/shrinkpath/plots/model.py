@@ -7,7 +7,8 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Patch
 
 from shrinkpath.arrays import Floats
-from shrinkpath.plots.axes import BARS, MUTED, leading_colours, new_axes
+from shrinkpath.plots.axes import BARS, MUTED, new_axes
+from shrinkpath.plots.layout import leading_colours
 
 
 def plot_effects(

@@ -9,9 +9,9 @@ from matplotlib.collections import LineCollection
 from matplotlib.transforms import blended_transform_factory
 
 from shrinkpath.arrays import Floats, Ints
-from shrinkpath.plots.axes import MUTED, leading_colours, path_axes
+from shrinkpath.plots.axes import MUTED, path_axes
+from shrinkpath.plots.layout import path_lines
 
-LINES = 300  # more lines than this would only blot each other out, and slowly
 BENDS = 200
 
 
@@ -31,15 +31,12 @@ def plot_path(
     """
     ax = path_axes(against, x, n_selected, ax)
     ax.set_ylabel("standardized coefficient")
-    order = np.argsort(-abs(values).max(axis=0), kind="stable")
-    if len(order) > LINES:
-        rest = values[:, order[LINES:]]
-        ax.fill_between(x, rest.min(axis=1), rest.max(axis=1), color=MUTED, linewidth=0)
-    values = values[:, order[:LINES]]
+    drawn, labels, colours, band = path_lines(values, names, groups)
+    if band:
+        ax.fill_between(x, *band, color=MUTED, linewidth=0)
+    values = values[:, drawn]
     if knots:
         x, values = _subdivide(x), _subdivide(values)
-    labels = [(groups and groups[j]) or names[j] for j in order[:LINES]]
-    colours = leading_colours(labels)
     others = [
         np.column_stack([x, line])
         for line, label in zip(values.T, labels, strict=True)

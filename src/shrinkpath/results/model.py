@@ -135,7 +135,7 @@ class Model(Result):
 
     def plot(self, ax: "Axes | None" = None, truth: Any = None) -> "Axes":
         """The largest standardized coefficients, or every coefficient beside its value in `truth`."""
-        from shrinkpath.plots import plot_effects, plot_recovery
+        from shrinkpath.plots.model import plot_effects, plot_recovery
 
         if truth is not None:
             truth, coef = checks.as_array(truth, "truth"), self.coef

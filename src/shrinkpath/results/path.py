@@ -155,7 +155,7 @@ class Path(Result):
 
     def plot(self, ax: "Axes | None" = None, against: str = "lambda") -> "Axes":
         """Each standardized coefficient against "lambda", their L1 "norm" or the "deviance" explained."""
-        from shrinkpath.plots import plot_path
+        from shrinkpath.plots.path import plot_path
 
         values = self._solution.effects()
         scales = {

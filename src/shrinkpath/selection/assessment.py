@@ -10,7 +10,6 @@ from shrinkpath.display import table
 from shrinkpath.errors import InputError
 from shrinkpath.measures import Measure
 from shrinkpath.problem import Problem
-from shrinkpath.results.base import link
 from shrinkpath.selection.folds import Split
 from shrinkpath.selection.method import Method
 from shrinkpath.selection.roc import mean_curve, true_rates
@@ -50,10 +49,11 @@ class Trial(NamedTuple):
     @classmethod
     def of(cls, problem: Problem, model: Solution, split: Split, measure: Measure) -> "Trial":
         rows = split.test
-        eta = link(model, problem.matrix, rows, problem.offset)[:, 0]
+        (score,), etas = held_out(problem, model, split, measure)
+        eta = etas[:, 0]
         has_roc = problem.family.name == "binomial" and problem.tasks is None
         roc = true_rates(problem.y[rows], problem.weights[rows], eta) if has_roc else None
-        return cls(model, float(held_out(problem, model, split, measure)[0]), problem.family.mean(eta), roc)
+        return cls(model, float(score), problem.family.mean(eta), roc)
 
 
 class Assessment(Tally):
@@ -121,7 +121,7 @@ class Assessment(Tally):
 
 
 def plot_together(results: dict[str, Assessment], kind: str, ax: "Axes | None") -> "Axes":
-    from shrinkpath.plots import plot_roc, plot_scores
+    from shrinkpath.plots.study import plot_roc, plot_scores
 
     first = next(iter(results.values()))
     if kind == "roc":

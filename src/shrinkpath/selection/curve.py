@@ -1,11 +1,12 @@
 """Held-out scores along a path, and the rules that choose from them."""
 
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from shrinkpath import checks
-from shrinkpath.arrays import Floats, Ints
+from shrinkpath.arrays import Array, Floats, Ints
 from shrinkpath.display import table
 from shrinkpath.errors import InputError
 from shrinkpath.measures import Measure
@@ -25,6 +26,7 @@ class Curve:
 
     `blend` is the penalized fit's share in a relaxed path, and `penalty_factor` is as it was fitted.
     `carried` counts, by lambda, the rows whose leave-one-out prediction is that of a larger lambda.
+    `predict` gives all rows' held-out linear predictors at some lambdas. Those of the rules are kept.
     """
 
     def __init__(
@@ -33,6 +35,8 @@ class Curve:
         scores: Floats,
         weights: Floats,
         factor: Floats,
+        measure: Measure,
+        predict: Callable[[Ints], Floats],
         blend: float = 1.0,
         carried: Ints | None = None,
     ) -> None:
@@ -47,28 +51,47 @@ class Curve:
         with np.errstate(over="ignore", invalid="ignore"):  # a held-out rate can overflow
             spread = np.average((scores - self.mean) ** 2, axis=0, weights=weights)
         self.se = np.sqrt(spread / (len(scores) - 1))
+        losses = -self.mean if measure.higher_is_better else self.mean
+        best = _first_within(losses, 0)
+        self.chosen = {"min": best, "1se": _first_within(losses, self.se[best])}
+        self._etas = dict(zip(self.chosen, predict(np.array([*self.chosen.values()])), strict=True))
 
 
 class CrossValidation:
-    """The winning curve. `curves` has every penalty's and blend's, and `folds` each row's test fold."""
+    """The winning curve. `curves` has every penalty's and blend's, and `folds` each row's test fold.
+
+    `unconverged` names the fits that missed their tolerance, those of the folds included.
+    """
 
     def __init__(
-        self, method: Method, curves: list[Curve], measure: Measure, folds: Ints, title: str = ""
+        self,
+        method: Method,
+        curves: list[Curve],
+        measure: Measure,
+        folds: Ints,
+        unconverged: Sequence[str],
+        trained: Sequence[Array] | None = None,
+        seed: int | None = None,
     ) -> None:
+        """`trained` counts each fold's training rows. Leave-one-out has neither that nor a seed."""
+        self.unconverged, self._trained, self.seed = sorted(unconverged), trained, seed
         self._method, self.curves, self.folds, self.measure = method, curves, folds, measure.name
         self._sign = -1 if measure.higher_is_better else 1
         winner = curves[_first_within(np.array([np.min(self._sign * curve.mean) for curve in curves]), 0)]
         self.path, self.mean, self.se, self.scores = winner.path, winner.mean, winner.se, winner.scores
         self.lambdas, self.penalty = self.path.lambdas, self.path.penalty
         self.blend, self.penalty_factor, self.carried = winner.blend, winner.penalty_factor, winner.carried
-        self._title = title or f"{len(self.scores)}-fold"
-        best = _first_within(self._sign * self.mean, 0)
-        self._chosen = {"min": best, "1se": _first_within(self._sign * self.mean, self.se[best])}
+        self._title = "Leave-one-out" if trained is None else f"{len(self.scores)}-fold"
+        self._chosen, self._etas = winner.chosen, winner._etas
         self.lambda_min, self.lambda_1se = (float(self.lambdas[k]) for k in self._chosen.values())
 
     def model(self, rule: str = "min") -> Model:
         """The best-scoring model ("min"), or the simplest within one standard error of it ("1se")."""
         return self.path[self._chosen[checks.choice(rule, "rule", self._chosen)]]
+
+    def out_of_fold(self, rule: str = "min") -> Floats:
+        """Each row's linear predictor at the rule's lambda, from the fit that held it out, or else NaN."""
+        return self._etas[checks.choice(rule, "rule", self._etas)].copy()
 
     def to_frame(self) -> "polars.DataFrame":
         """A row per lambda."""
@@ -76,7 +99,7 @@ class CrossValidation:
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """The mean score and its standard error against lambda, with both rules marked."""
-        from shrinkpath.plots import plot_blends, plot_curve
+        from shrinkpath.plots.curve import plot_blends, plot_curve
 
         label, x = lambda_axis(self.penalty, self.lambdas)
         ax = plot_curve(label, x, self.mean, self.se, self.measure, self._chosen, self.path.n_selected, ax)
@@ -105,6 +128,10 @@ class CrossValidation:
             lines.append(
                 f"The models are {self.blend:.0%} the penalized fit and {1 - self.blend:.0%} its refit."
             )
+        return "\n".join([*lines, *self._cautions()])
+
+    def _cautions(self) -> list[str]:
+        lines = []
         if carried := self.carried[self._chosen["min"]]:
             lines.append(
                 f"At the best lambda {carried:,} of the rows have a leverage near 1, and are scored by a "
@@ -114,7 +141,7 @@ class CrossValidation:
             lines.append("The best score is at the end of the grid: a smaller lambda may do better.")
         elif len(self.lambdas) > 1 and self._chosen["min"] == 0:
             lines.append("The best score is at the top end of the grid: no smaller lambda predicts better.")
-        return "\n".join(lines)
+        return lines
 
 
 def _first_within(losses: Floats, margin: float) -> int:

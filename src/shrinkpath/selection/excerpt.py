@@ -27,8 +27,13 @@ def some_columns(problem: Problem, columns: Ints) -> tuple[Problem, Ints]:
     copyable = type(matrix) is DenseMatrix or (matrix.far and problem.tasks is None)
     if not copyable or not 0 < len(columns) <= matrix.shape[1] // 2:
         return problem, columns
+    return copy_columns(problem, columns), np.arange(len(columns))
+
+
+def copy_columns(problem: Problem, columns: Ints) -> Problem:
+    matrix = problem.matrix
     by_column = {name: getattr(problem, name)[columns] for name in ("factor", "lower", "upper")}
     copy = DenseMatrix(
         matrix.filled(columns, problem.fill(columns)).tile(np.arange(matrix.shape[0]), columns).T
     )
-    return replace(problem, matrix=copy, shared={}, **by_column), np.arange(len(columns))
+    return replace(problem, matrix=copy, shared={}, **by_column)

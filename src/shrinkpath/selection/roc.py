@@ -14,5 +14,5 @@ def true_rates(y: Floats, weights: Floats, eta: Floats) -> Floats | None:
     return np.interp(FALSE_RATES, false / false[-1], true / true[-1]) if true[-1] and false[-1] else None
 
 
-def mean_curve(curves: list[Floats]) -> tuple[Floats, Floats]:
-    return np.append(0, FALSE_RATES), np.append(0, np.mean(curves, axis=0))
+def mean_curve(curves: list[Floats], weights: list[float] | None = None) -> tuple[Floats, Floats]:
+    return np.append(0, FALSE_RATES), np.append(0, np.average(curves, axis=0, weights=weights))

@@ -14,30 +14,34 @@ from shrinkpath.selection.folds import Split
 from shrinkpath.solver import Solution
 
 
-def held_out(problem: Problem, solution: Solution, split: Split, measure: Measure) -> Floats:
-    """A score per lambda. `problem` has the weights of all rows, and `solution` saw only `split.train`."""
+def held_out(problem: Problem, solution: Solution, split: Split, measure: Measure) -> tuple[Floats, Floats]:
+    """A score per lambda, and the `link` of the sorted test rows.
+
+    `problem` has the weights of all rows, and `solution` saw only `split.train`.
+    """
     if measure.name == "deviance" and not problem.family.independent_rows:
         return _added_deviance(problem, solution, split)
     rows = np.sort(split.test)
     etas = link(solution, problem.matrix, rows, problem.offset).T
     tasks = None if problem.tasks is None else problem.tasks[rows]
-    return measure(problem.family, problem.y[rows], problem.weights[rows], etas, tasks)
+    return measure(problem.family, problem.y[rows], problem.weights[rows], etas, tasks), etas.T
 
 
-def _added_deviance(problem: Problem, solution: Solution, split: Split) -> Floats:
+def _added_deviance(problem: Problem, solution: Solution, split: Split) -> tuple[Floats, Floats]:
     """What the test rows add to the training rows' deviance, for each unit of their weight.
 
     On their own they would make risk sets too small to tell much.
     """
     train, test = (problem.weights * np.bincount(rows, minlength=len(problem.y)) for rows in split)
-    rows = np.flatnonzero(train + test)
+    rows = np.union1d(np.flatnonzero(train), split.test)
     etas = link(solution, problem.matrix, rows, problem.offset).T
 
     def deviance(weights: Floats) -> Floats:
         kept = weights > 0
         return problem.family.deviance(problem.y[rows[kept]], weights[kept], etas.compress(kept, axis=1))
 
-    return (deviance((train + test)[rows]) - deviance(train[rows])) / test.sum()
+    added = deviance((train + test)[rows]) - deviance(train[rows])
+    return added / test.sum(), etas.T[rows.searchsorted(np.sort(split.test))]
 
 
 def require_scorable(problem: Problem, splits: Sequence[Split], measure: Measure) -> None:

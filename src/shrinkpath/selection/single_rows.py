@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,7 @@ from shrinkpath.results.base import link
 from shrinkpath.selection.curve import CrossValidation, Curve
 from shrinkpath.selection.job import working
 from shrinkpath.selection.method import Method
+from shrinkpath.selection.out_of_fold import Tested, at_lambdas, gather
 from shrinkpath.sensitivity import left_out
 
 MOST_SCORES = 2000  # more rows than this share their scores, which leaves the mean as it is
@@ -55,9 +57,11 @@ def leave_one_out(
             fitted = link(solution, problem.matrix, rows, problem.offset)
             etas, carried = left_out(problem, solution, fitted, job.threads, job.advance)
             path = as_path(problem, solution, stop_reason, task.threads)
-            curves.append(Curve(path, *_scores(problem, rows, etas, scorer), problem.factor, carried=carried))
+            scores, weights = _scores(problem, rows, etas, scorer)
+            predict = partial(gather, problem, [Tested(scores, rows, partial(at_lambdas, etas))])
+            curves.append(Curve(path, scores, weights, problem.factor, scorer, predict, carried=carried))
     job.warn(task.problem.tol)
-    return CrossValidation(method, curves, scorer, folds, "Leave-one-out")
+    return CrossValidation(method, curves, scorer, folds, list(job.missed))
 
 
 def _require_meaning(problem: Problem, method: Method) -> None:

@@ -79,7 +79,7 @@ class Tally:
         )
 
     def _plot_frequency(self, threshold: float | None, ax: "Axes | None") -> "Axes":
-        from shrinkpath.plots import plot_frequency
+        from shrinkpath.plots.study import plot_frequency
 
         order = self._leaders()
         names = [self.feature_names[j] for j in order]

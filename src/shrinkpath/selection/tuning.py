@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -11,13 +12,14 @@ from shrinkpath.errors import InputError
 from shrinkpath.fitting import Task, as_path
 from shrinkpath.measures import Measure, as_measure
 from shrinkpath.problem import Problem
+from shrinkpath.results import Path
 from shrinkpath.selection.curve import CrossValidation, Curve
 from shrinkpath.selection.folds import Split, inner_splits
 from shrinkpath.selection.job import Job
 from shrinkpath.selection.method import Method, selects
+from shrinkpath.selection.out_of_fold import Tested, gather, training_counts
 from shrinkpath.selection.relaxed import BLENDS, Relaxed, relax, relaxed_path
 from shrinkpath.selection.resampling import is_scorable
-from shrinkpath.selection.scoring import held_out
 from shrinkpath.solver import Grid, Solution
 
 FIRST_STAGE_FOLDS = 5
@@ -48,7 +50,8 @@ class Tuner:
             curves += self._curves(part, replace(problem, penalty=penalty), splits, measure)
         for k, split in enumerate(splits):
             labels[split.test] = k
-        return CrossValidation(self.method, curves, measure, labels)
+        missed, trained = list(job.missed), training_counts(problem, splits)
+        return CrossValidation(self.method, curves, measure, labels, missed, trained, self.seed)
 
     def tune_inside(self, job: Job, problem: Problem, folds: int) -> CrossValidation:
         """By deviance, on folds of the rows of positive weight. One that lacks a class is passed over."""
@@ -70,22 +73,28 @@ class Tuner:
             )
         full = self._fit(job.part("the full fit"), problem, grid)
 
-        def hold_out(job: Job, split: Split) -> list[Floats]:
+        def hold_out(job: Job, split: Split) -> list[Tested]:
             fit = self._fit(job, problem.fold(split.weights(problem)), Grid(full.solution.lambdas))
             blends = map(fit.relaxed.blend, BLENDS) if fit.relaxed else ()
-            return [held_out(problem, solution, split, measure) for solution in (fit.solution, *blends)]
+            return [Tested.of(problem, solution, split, measure) for solution in (fit.solution, *blends)]
+
+        def curve(path: Path, folds: Sequence[Tested], share: float = 1.0) -> Curve:
+            scores, predict = (
+                np.array([fold.scores[: len(path)] for fold in folds]),
+                partial(gather, problem, folds),
+            )
+            return Curve(path, scores, weights, full.problem.factor, measure, predict, share)
 
         # There are blends only if every fold has them.
         plain, *blended = zip(*job.map(hold_out, splits, "fold"), strict=False)
         weights = np.array([problem.weights[split.test].sum() for split in splits])
         path = as_path(full.problem, full.solution, full.stop_reason, threads)
-        curves = [Curve(path, np.array(plain), weights, full.problem.factor)]
+        curves = [curve(path, plain)]
         if full.relaxed and blended:
-            count = min(len(full.relaxed), *map(len, blended[0]))
-            for share, scores in zip(BLENDS, blended, strict=True):
+            count = min(len(full.relaxed), *(len(fold.scores) for fold in blended[0]))
+            for share, folds in zip(BLENDS, blended, strict=True):
                 path = relaxed_path(full.problem, full.relaxed, share, count, full.stop_reason, threads)
-                kept = np.array([fold[:count] for fold in scores])
-                curves.append(Curve(path, kept, weights, full.problem.factor, share))
+                curves.append(curve(path, folds, share))
         return curves
 
     def _fit(self, job: Job, problem: Problem, grid: Grid) -> Fit:

@@ -11,11 +11,16 @@ from shrinkpath.selection.job import Job
 from shrinkpath.solver import Grid, Solution
 
 
-def fit_columns(job: Job, problem: Problem, columns: Ints) -> Solution:
-    """One solution, in which these columns are free and all others are left out."""
+def only_free(problem: Problem, columns: Ints) -> Problem:
+    """These columns are free, and all others are left out."""
     factor = np.full(len(problem.factor), np.inf)
     factor[columns] = 0
-    return job.uncounted().solve(replace(problem, penalty=Lasso(), factor=factor), Grid(np.zeros(1)))[0]
+    return replace(problem, penalty=Lasso(), factor=factor)
+
+
+def fit_columns(job: Job, problem: Problem, columns: Ints) -> Solution:
+    """One solution, of these columns alone."""
+    return job.uncounted().solve(only_free(problem, columns), Grid(np.zeros(1)))[0]
 
 
 def fit_baseline(job: Job, problem: Problem) -> Solution:

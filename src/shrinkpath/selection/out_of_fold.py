@@ -1,0 +1,81 @@
+"""Each row's linear predictor from a fit that did not see it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from shrinkpath.arrays import Array, Floats, Ints
+from shrinkpath.measures import Measure
+from shrinkpath.problem import Problem
+from shrinkpath.results.base import link
+from shrinkpath.selection.excerpt import copy_columns
+from shrinkpath.selection.folds import Split
+from shrinkpath.selection.job import Job
+from shrinkpath.selection.scoring import held_out
+from shrinkpath.selection.unpenalized import fit_baseline, only_free
+from shrinkpath.sensitivity import left_out
+from shrinkpath.solver import Solution
+
+ROOM = 2**23  # predictions, over all rows and lambdas, that may wait for lambda to be chosen
+FEW = 256  # covariates that are copied out of X
+
+
+class Tested(NamedTuple):
+    """A fold's score at each lambda, and a way to its rows' linear predictors at some of them."""
+
+    scores: Floats
+    rows: Ints
+    predict: Callable[[Ints], Floats]
+
+    @classmethod
+    def of(cls, problem: Problem, solution: Solution, split: Split, measure: Measure) -> "Tested":
+        """With many rows it holds on to the coefficients, if they take less room than the predictions."""
+        (scores, etas), rows = held_out(problem, solution, split, measure), np.sort(split.test)
+        small = problem.offset.size * len(solution) <= ROOM or etas.size <= solution.values.size
+        if small or problem.matrix.far:
+            return cls(scores, rows, partial(at_lambdas, etas))
+        return cls(scores, rows, lambda at: link(solution[at], problem.matrix, rows, problem.offset))
+
+
+def at_lambdas(etas: Floats, at: Ints) -> Floats:
+    return etas[:, at]
+
+
+def gather(problem: Problem, folds: Sequence[Tested], at: Ints) -> Floats:
+    """(lambdas, rows, ...). A row that several folds test gets the last one's, and one that none does NaN."""
+    etas = np.full((len(at), *problem.offset.shape), np.nan)
+    for fold in folds:
+        etas[:, fold.rows] = fold.predict(at).swapaxes(0, 1)
+    return etas
+
+
+def training_counts(problem: Problem, splits: Sequence[Split]) -> list[Array]:
+    """How often each fold trains on each row, in a byte or so."""
+    counts = (np.bincount(split.train, minlength=len(problem.y)) for split in splits)
+    return [each.astype(np.min_scalar_type(each.max())) for each in counts]
+
+
+def baseline(job: Job, problem: Problem, folds: Ints, trained: Sequence[Array] | None) -> Floats:
+    """Of the intercept, the offset and the free columns alone. Without `trained`, by leave-one-out."""
+    etas = np.full(problem.offset.shape, np.nan)
+    if trained is None:
+        small, rows = _covariates(problem), np.flatnonzero(folds >= 0)
+        solution = fit_baseline(job, small)
+        fitted = link(solution, small.matrix, rows, small.offset)
+        etas[rows] = left_out(small, solution, fitted, job.threads, job.advance)[0][:, 0]
+    for k, counts in enumerate(trained or ()):
+        small, rows = _covariates(problem.fold(problem.weights * counts)), np.flatnonzero(folds == k)
+        etas[rows] = link(fit_baseline(job.part(f"fold {k}"), small), small.matrix, rows, small.offset)[:, 0]
+    return etas
+
+
+def _covariates(problem: Problem) -> Problem:
+    """Spares the passes over all other columns. One of those stays if none is free."""
+    free = np.flatnonzero(problem.factor == 0)
+    problem = replace(only_free(problem, free), shared={})
+    if problem.tasks is not None or len(free) > FEW:
+        return problem
+    return copy_columns(problem, free if len(free) else np.zeros(1, np.int64))
