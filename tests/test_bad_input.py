@@ -61,12 +61,6 @@ def test_a_missing_cell_of_a_frame_is_named(library, value):
         sh.fit(library.DataFrame({"age": [1.0, 2, 3, 5], "dose": [1.0, 4.0, value, 2.0]}), [1, 2, 3, 4])
 
 
-@libraries
-def test_a_text_column_is_named(library):
-    with refused("site"):
-        sh.fit(library.DataFrame({"age": [1, 2, 3, 5], "site": list("abab")}), [1, 2, 3, 4])
-
-
 @not_finite
 @pytest.mark.parametrize("name", ["y", "weights", "offset"])
 def test_the_first_bad_row_of_a_vector_is_named(base, name, value):

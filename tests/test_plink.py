@@ -196,7 +196,7 @@ def test_covariates_join_on_ids(cohort, rng, Frame):
     ("columns", "message"),
     [
         ({"age": [1, 2]}, "2 rows for 3 samples"),
-        ({"age": [1, None, 3]}, "covariates has a missing .* row 1, column 'age'"),
+        ({"age": [[1], [2], [3]]}, "covariates: column 'age' holds List"),
         ({"v1": [1, 2, 3]}, "in use: 'v1'"),
         ({"IID": [1, 2, 3], "age": [1, 2, 3]}, "both FID and IID"),
         ({"FID": ["f0", "f1"], "IID": ["i0", "i1"], "age": [1, 2]}, r"lacks the samples \('f2', 'i2'\)"),

@@ -37,6 +37,7 @@ def fit(
     max_features: int | None = None,
     feature_names: Any = None,
     positive: Any = None,
+    impute: str | None = None,
     tol: float = 1e-4,
     threads: int | None = None,
     progress: bool | None = None,
@@ -46,6 +47,7 @@ def fit(
     Args:
         X: A row per sample: a NumPy array, which may be memory-mapped, a SciPy sparse matrix, a pandas or
             Polars frame, `read_plink`'s genotypes or a Dask array. Tasks with their own rows come as lists.
+            A frame's text and categorical columns become dummies, named `column=level`.
         y: A number for each row (or several, for "gaussian"), a class label, or a `Survival`.
         family: "gaussian", "binomial", "multinomial", "poisson", "gamma", "cox", `Cox(ties)`,
             `Tweedie(power)`, `NegativeBinomial(theta)` or `Huber(delta)`.
@@ -58,13 +60,15 @@ def fit(
         weights: A weight of at least 0 for each row.
         offset: Added to each row's linear predictor.
         penalty_factor: Multiplies each column's penalty; 0 leaves it free, infinity leaves it out.
-            A dict sets only the columns that it names.
+            A dict sets only the columns that it names. A categorical column stands for all its dummies.
         bounds: (lower, upper) around 0 for the coefficients, each a number, one per column or a dict.
         standardize: Whether the penalty sees coefficients times their column's standard deviation.
         intercept: Whether to fit an unpenalized intercept.
         max_features: Stops before the first lambda that selects more penalized columns.
         feature_names: Names for the columns of an array.
         positive: The class whose probability is modelled; by default the last in sorted order.
+        impute: "mean" takes a missing value in X for its column's weighted mean over the training rows,
+            also in predictions. By default a missing value is an error.
         tol: The largest violation that counts as converged.
         threads: By default, all usable cores. The result does not depend on it.
         progress: By default a bar appears on a terminal once the fit is slow.

@@ -8,10 +8,12 @@ import numpy as np
 from shrinkpath import checks
 from shrinkpath.arrays import Floats, Ints
 from shrinkpath.designs.base import Matrix
+from shrinkpath.designs.imputed import imputed
 from shrinkpath.designs.tasks import TaskMatrix
 from shrinkpath.errors import InputError
 from shrinkpath.families import Classes, Family, as_family
 from shrinkpath.inputs import as_matrix, by_row, in_task, is_by_task, per_column, task_matrix
+from shrinkpath.naming import Naming
 from shrinkpath.penalties import Penalty, Stepwise, Structured
 from shrinkpath.penalties.structured.base import Structure
 from shrinkpath.penalties.structured.columns import Columns
@@ -20,6 +22,7 @@ from shrinkpath.penalties.structured.columns import Columns
 @dataclass(frozen=True, eq=False)
 class Problem:
     matrix: Matrix
+    naming: Naming
     y: Floats
     family: Family
     classes: Classes | None
@@ -33,6 +36,8 @@ class Problem:
     standardize: bool
     intercept: bool
     tol: float
+    impute: str | None
+    adaptive: bool = False  # whether `factor` comes from a first stage
     is_fold: bool = False
     response: int = 0
     shared: dict[Any, Any] = field(default_factory=dict)  # results that hold for any lambda
@@ -77,14 +82,15 @@ class Problem:
         """A structured penalty as it falls on these columns. Folds share it."""
         if not isinstance(self.penalty, Structured):
             return None
-        shared, key = self.shared.get("whole", self.shared), (self.penalty, self.factor.tobytes())
+        shared, key = self.shared.get("whole", self.shared), (self.penalty, id(self.factor))
         if key not in shared:
             if np.isfinite([self.lower.max(), self.upper.min()]).any():
                 raise InputError(
                     f"{type(self.penalty).__name__} takes no bounds. Only separable penalties do."
                 )
-            shared[key] = self.penalty.bind(Columns(self.matrix.names, self.factor, self.outputs))
-        return shared[key]
+            columns = Columns(self.naming, self.factor, self.outputs)
+            shared[key] = self.penalty.bind(columns), self.factor  # which keeps its id from being used again
+        return shared[key][0]
 
     def responses(self) -> list["Problem"]:
         if self.offset.ndim == 1:
@@ -107,6 +113,7 @@ def pose(
     intercept: bool,
     feature_names: Any,
     positive: Any,
+    impute: str | None,
     tol: float,
 ) -> Problem:
     """Checks all but the values in X, which are checked in the first pass over them."""
@@ -122,8 +129,10 @@ def pose(
     factor = per_column(penalty_factor, "penalty_factor", matrix, 1.0, matrix.free)
     _refuse_column(matrix, factor < 0, "penalty_factor is negative for {}. Use 0 to leave a column free.")
     (lower, upper), outputs = _bounds(bounds, matrix), family.eta_shape(y)[1:]
+    impute = None if impute is None else checks.choice(impute, "impute", ["mean"])
     problem = Problem(
-        matrix=matrix,
+        matrix=imputed(matrix) if impute else matrix,
+        naming=matrix.naming,
         y=y,
         family=family,
         classes=classes,
@@ -137,9 +146,20 @@ def pose(
         standardize=checks.flag(standardize, "standardize"),
         intercept=checks.flag(intercept, "intercept"),
         tol=checks.between(tol, "tol", 0, 1, "()"),
+        impute=impute,
     )
     problem.require_fit(np.flatnonzero(problem.weights), whole=True)
-    return problem
+    return _with_reference_levels(problem)
+
+
+def _with_reference_levels(problem: Problem) -> Problem:
+    """Leaves out the first dummy of a free categorical column, which the intercept makes redundant."""
+    if not problem.naming.levels or not (problem.intercept or not problem.family.has_intercept):
+        return problem
+    free = (problem.factor == 0) & np.isinf(problem.lower) & np.isinf(problem.upper)
+    factor = problem.factor.copy()
+    factor[[span[0] for span in problem.naming.spans.values() if len(span) > 1 and free[span].all()]] = np.inf
+    return replace(problem, factor=factor)
 
 
 def as_penalty(penalty: Any) -> Penalty:

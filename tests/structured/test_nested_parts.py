@@ -6,6 +6,7 @@ import cvxpy as cp
 import numpy as np
 import pytest
 
+from shrinkpath.naming import Naming
 from shrinkpath.penalties.gate import Fits
 from shrinkpath.penalties.structured.cap import CAP
 from shrinkpath.penalties.structured.columns import Columns
@@ -32,7 +33,7 @@ class Case:
         sets = SHAPES[shape] or [descendants(j) for j in range(P)]
         self.norm, self.weights = norm, rng.uniform(0.5, 2, len(sets))
         penalty = CAP(sets, norm, self.weights) if SHAPES[shape] else TreeLasso(PARENTS, norm, self.weights)
-        self.structure = penalty.bind(Columns(None, np.ones(P), outputs))
+        self.structure = penalty.bind(Columns(Naming(P), np.ones(P), outputs))
         self.sets = [np.add.outer(P * np.arange(outputs), members).ravel() for members in sets]
         self.pull = rng.standard_normal(P * outputs) * rng.uniform(0.2, 2, P * outputs)
         self.gate, levels = self.structure.gate(), np.empty(P * outputs)

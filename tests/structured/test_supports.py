@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import shrinkpath as sh
+from shrinkpath.naming import Naming
 from shrinkpath.penalties.gate import Fits
 from shrinkpath.penalties.structured.columns import Columns
 from structured.cases import DISJOINT, EDGES, GROUPS, NESTED, PARENTS, SETS, P, make, support
@@ -121,7 +122,7 @@ def test_the_default_weight_is_the_root_of_the_size():
 
 
 def test_a_selected_group_needs_all_its_columns_however_small_their_scores():
-    gate = sh.GroupLasso([0, 0, 1, 1], weights=[1, 1]).bind(Columns(None, np.ones(4), 1)).gate()
+    gate = sh.GroupLasso([0, 0, 1, 1], weights=[1, 1]).bind(Columns(Naming(4), np.ones(4), 1)).gate()
     fit, flagged = Fits(np.ones(1), np.array([0]), np.array([[0.5]])), np.zeros(4, bool)
     gate.doubt(fit, np.array([[0.99995, 0.005, 0.5, 0.5]]), np.zeros(4), np.ones(1), flagged)
     assert flagged.tolist() == [True, True, False, False]

@@ -11,13 +11,22 @@ from shrinkpath.results.setting import Setting
 from shrinkpath.threads import thread_pool
 
 
-def basis_pursuit(X: Any, y: Any, *, feature_names: Any = None, threads: int | None = None) -> Model:
+def basis_pursuit(
+    X: Any, y: Any, *, feature_names: Any = None, impute: str | None = None, threads: int | None = None
+) -> Model:
     """Minimizes the L1 norm of `coef` subject to X @ coef = y, with no intercept and no scaling.
 
     Raises an `InputError` if no coefficients fit y exactly. The arguments are those of `fit`.
     """
     task = prepare_regression(
-        X, y, Lasso(), standardize=False, intercept=False, feature_names=feature_names, threads=threads
+        X,
+        y,
+        Lasso(),
+        standardize=False,
+        intercept=False,
+        feature_names=feature_names,
+        impute=impute,
+        threads=threads,
     )
     with thread_pool(task.threads) as pool:
         solution = pursue(task.problem, pool)

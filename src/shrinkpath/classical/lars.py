@@ -31,6 +31,7 @@ def lars(
     intercept: bool = True,
     max_features: int | None = None,
     feature_names: Any = None,
+    impute: str | None = None,
     threads: int | None = None,
 ) -> Path:
     """Least angle regression: a `Path` with a point at each lambda where a column enters or leaves.
@@ -48,6 +49,7 @@ def lars(
         intercept=intercept,
         max_features=max_features,
         feature_names=feature_names,
+        impute=impute,
         threads=threads,
     )
     most, stop_reason = np.inf if max_features is None else max_features, None

@@ -19,6 +19,7 @@ def least_squares(
     standardize: bool = False,
     intercept: bool = True,
     feature_names: Any = None,
+    impute: str | None = None,
     threads: int | None = None,
 ) -> Model:
     """Minimizes the weighted squared error. Where many fits do, it takes the one of least Euclidean norm.
@@ -35,6 +36,7 @@ def least_squares(
         standardize=standardize,
         intercept=intercept,
         feature_names=feature_names,
+        impute=impute,
         threads=threads,
     )
     with thread_pool(task.threads) as pool:

@@ -7,6 +7,7 @@ design's columns, which is all that the inner solvers see.
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from types import MappingProxyType
 from typing import NoReturn, Protocol
 
 import numpy as np
@@ -14,6 +15,7 @@ import numpy as np
 from shrinkpath.arrays import EPSILON, Array, Floats, Ints
 from shrinkpath.errors import InputError
 from shrinkpath.jit import helper
+from shrinkpath.naming import Levels, Naming
 from shrinkpath.threads import Threads, slices
 
 CROSS_ROWS = 48  # most columns on the left of `Block.cross`
@@ -61,6 +63,7 @@ class Block(Protocol):
 class Matrix(ABC):
     shape: tuple[int, int]
     names: Sequence[str] | None
+    levels: Levels = MappingProxyType({})  # known as X is read; from then on see `Problem.naming`
     free: Sequence[int] = ()  # columns that go unpenalized unless the caller says otherwise
     far = False  # on a disk or on other machines, where the number of passes is what counts
 
@@ -95,15 +98,23 @@ class Matrix(ABC):
         """The same storage, where `times` and `tile` take these columns' missing values for `fill`."""
         return self
 
+    @property
+    def naming(self) -> Naming:
+        return Naming(self.shape[1], self.names, dict(self.levels))
+
     def label(self, column: int) -> str:
         return f"column {column if self.names is None else repr(self.names[column])}"
 
     def require_finite(self) -> None:
         if place := self.first_non_finite():
-            raise InputError(
-                f"X has a missing or infinite value at row {place[0]}, {self.label(place[1])} "
-                "(counting from 0). Fill it in, or drop the row or the column."
-            )
+            self.refuse_cell(*place)
+
+    def refuse_cell(self, row: int, column: int) -> NoReturn:
+        naming, missing = self.naming, np.isnan(self.tile(np.array([row]), np.array([column]))).all()
+        where = f"at row {row}, column {naming.name(naming.origin[column])!r} (counting from 0)"
+        if missing:
+            raise InputError(f'X has a missing value {where}. Fit with impute="mean", or drop the row.')
+        raise InputError(f"X has an infinite value {where}. Correct it, or drop the row or the column.")
 
     def reject(self, column: int) -> NoReturn:
         """Explains why a column has no usable mean or spread."""
@@ -115,7 +126,8 @@ class Source(ABC):
     """An X of our own making, such as genotypes."""
 
     @abstractmethod
-    def matrix(self) -> Matrix: ...
+    def matrix(self, levels: Levels | None = None) -> Matrix:
+        """Categorical columns are encoded by these `levels`, or else by their own."""
 
 
 def centre_and_scale(matrix: Matrix, mean: Floats, variance: Floats, centred: bool) -> tuple[Floats, Floats]:

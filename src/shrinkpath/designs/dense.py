@@ -18,7 +18,7 @@ TASK = 2**22  # entries worth handing to another thread
 
 class DenseMatrix(Matrix):
     def __init__(self, values: Array, names: Sequence[str] | None = None) -> None:
-        self.shape, self.names = values.shape, names
+        self.values, self.shape, self.names = values, values.shape, names
         self._columns = values.T.view(np.uint8 if values.dtype == bool else values.dtype)
         self._columns.flags.writeable = False
         self._by_rows = abs(values.strides[0]) > abs(values.strides[1])

@@ -18,7 +18,7 @@ class JoinedMatrix(Matrix):
     ) -> None:
         self.left, self.right, self.names, self.free = left, right, names, free
         self.shape = left.shape[0], left.shape[1] + right.shape[1]
-        self.far = left.far
+        self.far, self.levels = left.far, right.levels
 
     def bare(self) -> "JoinedMatrix":
         return JoinedMatrix(self.left.bare(), self.right.bare(), self.names, self.free)

@@ -18,7 +18,7 @@ class TaskMatrix(Matrix):
 
     def __init__(self, parts: Sequence[Matrix]) -> None:
         self.parts, self.names = parts, parts[0].names
-        self.free = parts[0].free
+        self.free, self.levels = parts[0].free, parts[0].levels
         self.edges = np.cumsum([0, *(part.shape[0] for part in parts)])
         self.shape = int(self.edges[-1]), parts[0].shape[1]
         self.far = any(part.far for part in parts)

@@ -12,13 +12,13 @@ import polars as pl
 from shrinkpath import checks
 from shrinkpath.arrays import Array, Ints
 from shrinkpath.designs.base import Matrix, Source
-from shrinkpath.designs.dense import DenseMatrix
 from shrinkpath.designs.joined import JoinedMatrix
 from shrinkpath.designs.packed import PackedMatrix
 from shrinkpath.errors import InputError
 from shrinkpath.files.plink_bed import Bed
 from shrinkpath.files.plink_text import read_samples, read_variants, variant_names
-from shrinkpath.inputs import as_matrix, column_names
+from shrinkpath.inputs import Frame, as_matrix, column_names
+from shrinkpath.naming import Levels
 from shrinkpath.threads import thread_pool
 
 Prefix = str | os.PathLike[str]
@@ -131,7 +131,7 @@ class Genotypes(Source):
         return self.subset(variants=kept)
 
     def with_covariates(self, frame: Any, penalized: bool = False) -> "Genotypes":
-        """Adds the numeric columns of a pandas or Polars frame.
+        """Adds the columns of a pandas or Polars frame. A fit encodes and imputes them as it does a frame's.
 
         If it has columns FID and IID, they decide which row is whose. Otherwise it needs one row for each
         sample, in the order of `samples`.
@@ -149,36 +149,35 @@ class Genotypes(Source):
             )
         rows = self._rows_among(*(by_place[:, j].to_list() for j in keys)) if keys else slice(None)
         try:
-            dense = as_matrix(by_place[rows, [j for j in range(len(names)) if j not in keys]])
-            dense.require_finite()
+            added = _as_polars(Frame(by_place[rows, [j for j in range(len(names)) if j not in keys]]))
         except InputError as error:
             raise InputError(f"covariates{str(error).removeprefix('X')}") from None
-        new = list(dense.names or ())
+        new = [column.name for column in added]
         if taken := [name for name in new if name in self.covariates or name in self._names]:
             raise InputError(f"covariates has names that are in use: {checks.listing(taken)}. Rename them.")
-        values = dense.tile(np.arange(len(self)), np.arange(len(new)))
-        covariates = pl.DataFrame([*self.covariates, *map(pl.Series, new, values)])
+        covariates = pl.DataFrame([*self.covariates, *added])
         free = () if checks.flag(penalized, "penalized") else tuple(new)
         return replace(self, covariates=covariates, _free=self._free + free)
 
     def to_numpy(self) -> Array:
-        """All the columns at 8 bytes an entry, with NaN for a missing call."""
-        out, first, count = np.empty(self.shape, order="F"), 0, len(self.variants)
+        """All the columns at 8 bytes an entry, with NaN for a missing call, and with dummies as in a fit."""
+        matrix, first, count = self.matrix(), 0, len(self.variants)
+        out = np.empty(matrix.shape, order="F")
         for bed in self._beds:
             at = np.flatnonzero((first <= self._columns) & (self._columns < first + bed.variants))
             out[:, at] = bed.read(self._rows, self._columns[at] - first, np.float64)
             first += bed.variants
-        if self.covariates.width:
-            out[:, count:] = self.covariates.to_numpy()
+        out[:, count:] = matrix.tile(np.arange(len(self)), np.arange(count, matrix.shape[1])).T
         return out
 
-    def matrix(self) -> Matrix:
-        names, count = self.feature_names, len(self.variants)
+    def matrix(self, levels: Levels | None = None) -> Matrix:
+        packed = self._packed(names := tuple(self._names.to_list()))
         if not self.covariates.width:
-            return self._packed(names)
-        free = [count + j for j, name in enumerate(names[count:]) if name in self._free]
-        dense = DenseMatrix(self.covariates.to_numpy(), names[count:])
-        return JoinedMatrix(self._packed(names[:count]), dense, names, free)
+            return packed
+        dense = as_matrix(self.covariates, levels=levels)
+        naming = dense.naming
+        free = [len(names) + j for j, node in enumerate(naming.origin) if naming.name(node) in self._free]
+        return JoinedMatrix(packed, dense, (*names, *(dense.names or ())), free)
 
     def _packed(self, names: tuple[str, ...] | None = None) -> PackedMatrix:
         return PackedMatrix(
@@ -196,6 +195,19 @@ class Genotypes(Source):
                 f"covariates lacks the samples {checks.listing(absent, 3)}. Add them, or take a subset first."
             )
         return [row[key] for key in wanted]
+
+
+def _as_polars(frame: Frame) -> list[pl.Series]:
+    """Numbers as floats, text as text, and declared categoricals as enums."""
+    columns = []
+    for name in frame.names:
+        if name not in frame.texts or frame.texts[name].is_numeric:
+            columns.append(pl.Series(name, frame.cells(name).numbers()))
+        else:
+            cells = frame.texts[name]
+            dtype = pl.Enum(list(dict.fromkeys(cells.texts))) if cells.declared else pl.String
+            columns.append(pl.Series(name, [*cells.texts, None], dtype)[cells.codes])
+    return columns
 
 
 def _prefixes(given: Any) -> list[str]:

@@ -23,7 +23,17 @@ from shrinkpath.solver.solution import BY_LAMBDA, LatentSolution, Solution
 
 Destination = str | os.PathLike[str] | BinaryIO
 VERSION = 1
-PLAIN = ("n_samples", "n_features", "offset_name", "standardize", "intercept", "tol")
+PLAIN = (
+    "n_samples",
+    "n_features",
+    "offset_name",
+    "standardize",
+    "intercept",
+    "tol",
+    "impute",
+    "adaptive",
+    "blend",
+)
 
 
 class Content(NamedTuple):
@@ -48,6 +58,8 @@ def write(file: Destination, content: Content) -> None:
         "penalty": penalty.name,
         "penalty_options": _options(penalty),
         "names": setting.names,
+        "levels": setting.levels,
+        "shares": setting.shares,
         "positive": setting.classes.positive if setting.classes else None,
         "groups": list(setting.grouping.names) if setting.grouping else None,
         "notes": setting.notes,
@@ -118,6 +130,8 @@ def _decode(entries: Any) -> Content:
         penalty=_restored(PENALTIES[header["penalty"]], header["penalty_options"]),
         names=None if header["names"] is None else tuple(header["names"]),
         grouping=None if header["groups"] is None else Grouping(groups, entries["memberships"]),
+        levels={name: tuple(levels) for name, levels in dict(header["levels"]).items()},
+        shares={name: np.array(shares, np.float64) for name, shares in dict(header["shares"]).items()},
         notes=tuple(header["notes"]),
         panel=header["variants"] and Panel.restored(header["variants"], entries["support"]),
         **{name: header[name] for name in PLAIN},
@@ -140,7 +154,8 @@ def _arrays(kind: Any, entries: Any) -> dict[str, Any]:
 def _consistent(kind: str, setting: Setting, solution: Solution) -> bool:
     """Kernels do not check bounds, so whatever indexes X is checked here."""
     (count, used, *outputs), support, classes = solution.values.shape, solution.support, setting.classes
-    coupled = setting.family.couples_outputs
+    coupled, spans = setting.family.couples_outputs, setting.naming.spans
+    tasks = solution.scale.shape[1:] or (1,)
     return bool(
         ((kind == "path" and count > 0) or (kind == "model" and count == 1))
         and all(getattr(solution, name).shape == (count,) for name in BY_LAMBDA if name != "intercept")
@@ -155,6 +170,10 @@ def _consistent(kind: str, setting: Setting, solution: Solution) -> bool:
         and (np.diff(support, prepend=-1, append=setting.n_features) > 0).all()
         and ((support >= 0) & (support < setting.n_features)).all()
         and (setting.names is None or len(setting.names) == setting.n_features)
+        and all(len(span) and (np.diff(span) == 1).all() for span in spans.values())
+        and all(shares.shape == (len(spans[name]), *tasks) for name, shares in setting.shares.items())
+        and (setting.impute is None or (setting.impute == "mean" and np.isfinite(solution.fill).all()))
+        and 0 <= setting.blend <= 1
         and (setting.panel is None or setting.names is not None)
         and (classes is None or classes.labels.shape == (tuple(outputs) if coupled else (2,)))
         and (classes is None or classes.positive in ((None,) if coupled else (0, 1)))

@@ -10,7 +10,7 @@ from shrinkpath.designs.base import Matrix
 from shrinkpath.designs.tasks import TaskMatrix
 from shrinkpath.errors import InputError
 from shrinkpath.families import Cox
-from shrinkpath.inputs import in_task, is_by_task, matching_matrix
+from shrinkpath.inputs import in_task, is_by_task, matching_matrix, predictable
 from shrinkpath.penalties import Penalty, Stepwise
 from shrinkpath.problem import Problem
 from shrinkpath.results.baseline import Baseline
@@ -37,8 +37,33 @@ class Result:
 
     @property
     def feature_names(self) -> tuple[str, ...]:
-        """The columns' names, or x0, x1, ... if they had none."""
+        """The columns' names, or x0, x1, ... if they had none. A dummy is named `column=level`."""
         return self._setting.feature_names
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """The names of the columns as they were given, before any was encoded."""
+        return tuple(self._setting.naming.given or self.feature_names)
+
+    @property
+    def levels(self) -> dict[str, tuple[str, ...]]:
+        """The levels of each categorical column, as text."""
+        return dict(self._setting.levels)
+
+    @property
+    def impute(self) -> str | None:
+        """As given to `fit`. With "mean", rows with missing values can be predicted."""
+        return self._setting.impute
+
+    @property
+    def adaptive(self) -> bool:
+        """Whether the penalty factors come from a first stage."""
+        return self._setting.adaptive
+
+    @property
+    def blend(self) -> float:
+        """The penalized fit's share. It is below 1 if the fit is relaxed."""
+        return self._setting.blend
 
     @property
     def classes(self) -> Array | None:
@@ -85,8 +110,9 @@ class Result:
         return coef
 
     def _predict(self, X: Any, kind: str, offset: Any, lambdas: int | slice) -> Any:
+        solution = self._setting.for_new_rows(self._solution)
         if not is_by_task(X):
-            return self._predict_rows(self._solution, X, kind, offset)[:, lambdas]
+            return self._predict_rows(solution, X, kind, offset)[:, lambdas]
         count = self._solution.values.shape[2] if self._solution.scale.ndim == 2 else 0
         offsets = [None] * len(X) if offset is None else offset
         if len(X) != count or not isinstance(offsets, list | tuple) or len(offsets) != count:
@@ -96,9 +122,7 @@ class Result:
         predictions = []
         for k, (own, shift) in enumerate(zip(X, offsets, strict=True)):
             with in_task(k):
-                predictions.append(
-                    self._predict_rows(self._solution.response(k), own, kind, shift)[:, lambdas]
-                )
+                predictions.append(self._predict_rows(solution.response(k), own, kind, shift)[:, lambdas])
         return predictions
 
     def _predict_rows(self, solution: Solution, X: Any, kind: str, offset: Any) -> Array:
@@ -108,7 +132,7 @@ class Result:
         if isinstance(X, Match) or (setting.panel and is_genotypes(X)):
             solution, matrix = self._matched(X).aligned()
         else:
-            matrix = matching_matrix(X, setting.names, setting.n_features)
+            matrix = predictable(matching_matrix(X, setting.naming), setting.impute)
         n = matrix.shape[0]
         eta = link(solution, matrix, np.arange(n), checks.row_offset(offset, (n, *solution.values.shape[2:])))
         if kind == "class" and setting.classes:

@@ -11,6 +11,7 @@ from shrinkpath.arrays import Flags, Floats
 from shrinkpath.designs.base import Matrix, Source
 from shrinkpath.display import table
 from shrinkpath.errors import InputError
+from shrinkpath.inputs import predictable
 from shrinkpath.results.convergence import outside_level
 from shrinkpath.results.panel import VariantWarning
 from shrinkpath.results.setting import Setting
@@ -42,14 +43,14 @@ class Match:
         if not is_genotypes(genotypes):
             raise InputError(f"genotypes must come from read_plink, and is a {type(genotypes).__name__}.")
         panel = setting.require_panel("Matching variants").only(solution.support)
-        self.solution, self._genotypes = solution, genotypes
+        self.solution, self._setting = solution, setting
+        self._genotypes: Any = genotypes
         self._limit = checks.between(max_unmatched, "max_unmatched", 0, 1)
         count, known = len(panel.columns), setting.feature_names
         names, theirs = (
             [known[j] for j in solution.support],
             genotypes.feature_names[: len(genotypes.variants)],
         )
-        self._covariates = names[count:]
         ours = panel.variants.with_columns(name=polars.Series(names[:count], dtype=polars.String))
         offered = genotypes.variants.with_columns(name=polars.Series(theirs))
         pairs = pair(ours, offered, by_name=theirs == known[: panel.count])
@@ -105,7 +106,11 @@ class Match:
         training means of the variants that are unmatched.
         """
         self._require_enough()
-        solution, covariates = self.solution, [] if genetic_only else self._covariate_columns()
+        setting, solution = self._setting, self._setting.for_new_rows(self.solution)
+        others = solution.support[:0] if genetic_only else solution.support[len(self._there) :]
+        matrix, first = self._beside(setting.covariates(others)), len(self._genotypes.variants)
+        place = {name: j for j, name in enumerate((matrix.names or ())[first:], first)}
+        covariates = [place[setting.feature_names[j]] for j in others]
         columns = np.append(self._there, covariates).astype(np.int64)
         swapped = np.append(self._swapped, np.zeros(len(covariates), bool))
         values, fill = np.moveaxis(solution.values[:, : len(columns)], 1, -1), solution.fill[: len(columns)]
@@ -117,7 +122,7 @@ class Match:
             support=columns[kept],
             fill=np.where(swapped, 2 - fill, fill)[kept],
         )
-        return own, self._genotypes.matrix()
+        return own, matrix
 
     def _require_enough(self) -> None:
         if self.unmatched_share > self._limit:
@@ -127,14 +132,16 @@ class Match:
                 "To go on regardless, predict on model.match(X, max_unmatched), or give --max-unmatched."
             )
 
-    def _covariate_columns(self) -> list[int]:
-        present = self._genotypes.covariates.columns
-        if absent := [name for name in self._covariates if name not in present]:
+    def _beside(self, covariates: list[str]) -> Matrix:
+        """The cohort with only these covariates, encoded as in training."""
+        present = self._genotypes.covariates
+        if absent := [name for name in covariates if name not in present]:
             raise InputError(
                 f"X lacks the model's covariates {checks.listing(absent)}. Add them with with_covariates, "
                 "or use genetic_score."
             )
-        return [len(self._genotypes.variants) + present.index(name) for name in self._covariates]
+        cohort = replace(self._genotypes, covariates=present.drop(set(present.columns) - set(covariates)))
+        return predictable(cohort.matrix(self._setting.levels), self._setting.impute)
 
     def _frequencies(self, which: Flags) -> tuple[Floats, Floats]:
         """Of the model's allele1 in the cohort, and how many alleles were called. NaN for the others."""

@@ -6,10 +6,11 @@ import numpy as np
 
 from shrinkpath import checks
 from shrinkpath.arrays import Array, Floats, Ints
+from shrinkpath.designs.tasks import TaskMatrix
 from shrinkpath.display import table
 from shrinkpath.errors import InputError
 from shrinkpath.families import Cox
-from shrinkpath.inputs import by_row, is_by_task, task_matrix
+from shrinkpath.inputs import by_row, is_by_task, matching_matrix
 from shrinkpath.measures import as_measure
 from shrinkpath.results import archive
 from shrinkpath.results.base import Result, link
@@ -57,9 +58,8 @@ class Model(Result):
 
     @property
     def covariates(self) -> list[str]:
-        """For a model of genotypes, the selected columns that are not variants."""
-        panel = self._setting.panel
-        return [self.feature_names[j] for j in self.selected[len(panel.columns) :]] if panel else []
+        """For a model of genotypes, the selected columns that are not variants, as they were given."""
+        return self._setting.covariates(self.selected)
 
     @property
     def n_selected(self) -> int:
@@ -116,7 +116,7 @@ class Model(Result):
         family, classes = self._setting.family, self._setting.classes
         compute, eta = as_measure(measure, family, classes), self.predict(X, "link", offset)
         if is_by_task(X):
-            matrix = task_matrix(X, None)
+            matrix = TaskMatrix([matching_matrix(part, self._setting.naming) for part in X])
             y = family.apart(family.encode(by_row(y, "y", matrix, family.read), classes), matrix.task)
             weights = by_row(weights, "weights", matrix, checks.row_weights)
             return float(compute(family, y, weights, np.concatenate(eta)[None], matrix.task)[0])

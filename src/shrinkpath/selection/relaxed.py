@@ -75,7 +75,8 @@ def relaxed_path(
     if count < len(relaxed.penalized):
         stop_reason = f"the next lambda, on all rows or in a fold, {NO_REFIT}"
     resolver = BlendResolver(problem, relaxed.penalized, share, threads)
-    return Path(Setting.of(problem), _reported(problem, relaxed, share, count), stop_reason, refit=resolver)
+    setting = replace(Setting.of(problem), blend=share)
+    return Path(setting, _reported(problem, relaxed, share, count), stop_reason, refit=resolver)
 
 
 def _reported(problem: Problem, relaxed: Relaxed, share: float, count: int) -> Solution:

@@ -10,6 +10,7 @@ from shrinkpath.families.concordance import Pairs
 from shrinkpath.measures import Measure
 from shrinkpath.problem import Problem
 from shrinkpath.results.base import link
+from shrinkpath.results.levels import averaged, gapped_shares
 from shrinkpath.selection.folds import Split
 from shrinkpath.solver import Solution
 
@@ -19,6 +20,7 @@ def held_out(problem: Problem, solution: Solution, split: Split, measure: Measur
 
     `problem` has the weights of all rows, and `solution` saw only `split.train`.
     """
+    solution = averaged(solution, problem.naming, gapped_shares(problem, split.weights(problem)))
     if measure.name == "deviance" and not problem.family.independent_rows:
         return _added_deviance(problem, solution, split)
     rows = np.sort(split.test)

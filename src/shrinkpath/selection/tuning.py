@@ -100,7 +100,8 @@ class Tuner:
     def _fit(self, job: Job, problem: Problem, grid: Grid) -> Fit:
         """Every stage, from nothing but the rows of positive weight."""
         if self.method.adaptive:
-            problem = replace(problem, factor=self._adapted(job.part("the first stage"), problem), shared={})
+            factor = self._adapted(job.part("the first stage"), problem)
+            problem = replace(problem, factor=factor, adaptive=True, shared={})
         solution, stop_reason = job.solve(problem, grid)
         return Fit(
             problem, solution, stop_reason, relax(job, problem, solution) if self.method.relax else None

@@ -34,6 +34,7 @@ class Compressed:
     def __init__(self, original: Problem, threads: Threads) -> None:
         products = _products(original, threads)
         total, matrix, p = products.gram[-1, -1], original.matrix, original.matrix.shape[1]
+        self._fill = original.fill
         self._outputs = slice(p, None) if original.offset.ndim == 2 else p
         with np.errstate(all="ignore"):
             drift = products.gram[-1, :-1] / total
@@ -71,7 +72,9 @@ class Compressed:
 
     def restore(self, solution: Solution) -> Solution:
         shift = np.tensordot(solution.values, self._centre[solution.support], (1, 0))
-        return replace(solution, intercept=self._centre[self._outputs] - shift)
+        return replace(
+            solution, intercept=self._centre[self._outputs] - shift, fill=self._fill(solution.support)
+        )
 
     def hidden_breach(self, solution: Solution) -> Floats:
         """How far each solution's true scores can be from those of the compressed problem."""

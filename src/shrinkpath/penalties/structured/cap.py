@@ -45,9 +45,9 @@ class CAP(Structured):
         alone = np.flatnonzero(columns.penalized & ~sets.covered(width))
         factor[sets.members[sets.weigh(self.weights, np.ones(len(sets)))[sets.owner] == np.inf]] = np.inf
         sets = sets.only(factor[sets.members] < np.inf)
-        usual = np.float_power(sets.sizes, 1 - 1 / self.norm)
-        weights = np.append(sets.weigh(self.weights, usual), np.ones(len(alone)))
         groups = sets.with_singletons(alone, columns)
+        weights = np.float_power(groups.sizes, 1 - 1 / self.norm)
+        weights[: len(sets)] = sets.weigh(self.weights, weights[: len(sets)])
         weights[groups.sizes == 0] = 0
         sets = groups.only(weights[groups.owner] > 0)
         factor[factor < np.inf] = 0

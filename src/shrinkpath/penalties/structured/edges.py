@@ -10,7 +10,8 @@ import scipy
 from shrinkpath import checks
 from shrinkpath.arrays import Array, Floats, Ints
 from shrinkpath.errors import InputError
-from shrinkpath.penalties.structured.columns import Columns, Key, as_keys
+from shrinkpath.naming import Key
+from shrinkpath.penalties.structured.columns import Columns, as_keys
 
 Pairs = Array | list[list[Key]]
 ADVICE = "edges must be pairs of columns, or a SciPy sparse adjacency matrix."
@@ -40,16 +41,27 @@ def as_edges(given: Any) -> tuple[Pairs, Floats | None, int | None]:
 
 
 def locate_edges(given: Pairs, weights: Any, size: int | None, columns: Columns) -> tuple[Ints, Floats]:
-    """Each edge between two penalized columns once, however often and in whichever direction it is given."""
-    if size not in (None, len(columns)):
-        raise InputError(f"edges is an adjacency matrix of {size} columns, and X has {len(columns)}.")
+    """Each edge between two penalized nodes once, however often and in whichever direction it is given."""
+    naming = columns.naming
+    if size not in (None, naming.count):
+        raise InputError(f"edges is an adjacency matrix of {size} columns, and X has {naming.count}.")
     ends = given.ravel() if isinstance(given, np.ndarray) else list(chain.from_iterable(given))
-    pairs = np.sort(columns.find(ends, "edges").reshape(-1, 2), axis=1)
+    pairs = np.sort(naming.find(ends, "edges").reshape(-1, 2), axis=1)
     weights = np.ones(len(pairs)) if weights is None else np.asarray(weights)
-    _, firsts, edge = np.unique(pairs @ [len(columns), 1], return_index=True, return_inverse=True)
-    kept = columns.penalized[pairs].all(axis=1) & (pairs[:, 0] < pairs[:, 1])
+    _, firsts, edge = np.unique(pairs @ [2 * len(columns), 1], return_index=True, return_inverse=True)
+    kept = columns.penalized_nodes[pairs].all(axis=1) & (pairs[:, 0] < pairs[:, 1])
     if (differs := kept & ~np.isclose(weights, weights[firsts[edge]], rtol=1e-9, atol=0)).any():
-        u, v = map(columns.name, pairs[differs.argmax()])
+        u, v = map(naming.name, pairs[differs.argmax()])
         raise InputError(f"The edge between {u!r} and {v!r} has two weights. Edges have no direction.")
     firsts = firsts[kept[firsts] & (weights[firsts] > 0)]
     return pairs[firsts], weights[firsts]
+
+
+def between_columns(pairs: Ints, weights: Floats, columns: Columns) -> tuple[Ints, Floats]:
+    """An edge of a categorical column becomes one for each of its penalized dummies."""
+    for end in (0, 1):
+        at, own = columns.naming.spread(pairs[:, end])
+        pairs, weights = pairs[at], weights[at]
+        pairs[:, end] = own
+    kept = columns.penalized[pairs].all(axis=1) & (pairs[:, 0] != pairs[:, 1])
+    return pairs[kept], weights[kept]

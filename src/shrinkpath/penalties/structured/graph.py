@@ -31,7 +31,10 @@ class GraphLasso(Structured):
     def bind(self, columns: Columns) -> Structure:
         columns.refuse_factors(self)
         pairs, _ = locate_edges(self.edges, None, self._size, columns)
-        names = np.array(columns.names or range(len(columns)), object)[pairs.T]
-        sets = Sets(list(zip(*names, strict=True)), pairs.ravel(), np.arange(len(pairs)).repeat(2))
+        naming = columns.naming
+        names = np.array([*(naming.given or range(naming.count)), *(naming.names or ())], object)[pairs.T]
+        sets = Sets.of(
+            list(zip(*names, strict=True)), pairs.ravel(), np.arange(len(pairs)).repeat(2), columns
+        )
         sets = sets.with_singletons(np.flatnonzero(columns.penalized > sets.covered(len(columns))), columns)
         return latent(columns, sets, np.sqrt(sets.sizes))

@@ -13,6 +13,7 @@ import scipy
 
 from shrinkpath.arrays import Flags, Floats, Ints
 from shrinkpath.jit import record
+from shrinkpath.naming import Naming
 from shrinkpath.penalties.elastic_net import Ridge
 from shrinkpath.penalties.gate import Fits
 from shrinkpath.penalties.structured.base import Blocks, Manifold, Structure
@@ -149,7 +150,8 @@ def latent(columns: Columns, sets: Sets, weights: Floats, notes: tuple[str, ...]
     sets = sets.only(~free[sets.members])
     count, others = len(sets.members), np.flatnonzero(~sets.covered(len(columns)))
     factor = np.append(np.ones(count), np.where(free[others], 0, np.inf))
-    copies = grouped(Columns(None, factor, columns.outputs), replace(sets, members=np.arange(count)), weights)
+    own = Columns(Naming(len(factor)), factor, columns.outputs)
+    copies = grouped(own, replace(sets, members=np.arange(count)), weights)
     return replace(copies, source=np.append(sets.members, others), notes=notes)
 
 

@@ -18,7 +18,7 @@ from shrinkpath.penalties.elastic_net import ElasticNet
 from shrinkpath.penalties.gate import Fits, LinearGate
 from shrinkpath.penalties.structured.base import Blocks, Structure, Structured
 from shrinkpath.penalties.structured.columns import Columns
-from shrinkpath.penalties.structured.edges import as_edges, locate_edges
+from shrinkpath.penalties.structured.edges import as_edges, between_columns, locate_edges
 from shrinkpath.penalties.structured.grouped import group_blocks
 
 
@@ -87,7 +87,8 @@ class Network(Structured):
         return informed
 
     def bind(self, columns: Columns) -> Structure:
-        (pairs, weights), p = locate_edges(self.edges, self.weights, self._size, columns), len(columns)
+        edges = locate_edges(self.edges, self.weights, self._size, columns)
+        (pairs, weights), p = between_columns(*edges, columns), len(columns)
         degree = np.bincount(pairs.ravel(), weights.repeat(2), minlength=p).astype(np.float64)
         adjacency = scipy.sparse.coo_array((weights, pairs.T), shape=(p, p))
         laplacian = scipy.sparse.block_diag(

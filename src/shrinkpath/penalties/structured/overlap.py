@@ -45,7 +45,8 @@ class OverlapGroupLasso(Structured):
         weights = sets.weigh(self.weights, np.sqrt(sets.sizes))
         alone = np.flatnonzero(columns.penalized > sets.covered(len(columns)))
         if self.uncovered == "singleton":
-            sets, weights = sets.with_singletons(alone, columns), np.append(weights, np.ones(len(alone)))
+            sets = sets.with_singletons(alone, columns)
+            weights = np.append(weights, np.sqrt(sets.sizes[len(weights) :]))
         elif len(alone):
             notes += (f"{len(alone):,} of {len(columns):,} columns are in no set, and are left out.",)
         return latent(columns, sets, weights, notes)

@@ -11,7 +11,8 @@ import numpy as np
 from shrinkpath import checks
 from shrinkpath.arrays import Flags, Floats, Ints
 from shrinkpath.errors import InputError
-from shrinkpath.penalties.structured.columns import ABSENT, Columns, Key, as_keys, as_mapping
+from shrinkpath.naming import ABSENT, Key, as_mapping
+from shrinkpath.penalties.structured.columns import Columns, as_keys
 
 GivenSets = list[list[Key]] | dict[Any, list[Key]]
 GivenWeights = list[float] | dict[Any, float] | None
@@ -24,6 +25,13 @@ class Sets:
     names: Sequence[Any]
     members: Ints
     owner: Ints
+
+    @classmethod
+    def of(cls, names: Sequence[Any], nodes: Ints, owner: Ints, columns: Columns) -> "Sets":
+        """The penalized columns that the nodes stand for, each once in a set."""
+        at, members = columns.naming.spread(nodes)
+        owner, members = np.divmod(np.unique(owner[at] * len(columns) + members), len(columns))
+        return cls(names, members, owner).only(columns.penalized[members])
 
     def __len__(self) -> int:
         return len(self.names)
@@ -44,9 +52,11 @@ class Sets:
         return np.bincount(self.members, minlength=width) > 0
 
     def with_singletons(self, alone: Ints, columns: Columns) -> "Sets":
-        names = [*self.names, *(columns.name(j) if columns.names else f"x{j}" for j in alone.tolist())]
-        owner = np.append(self.owner, np.arange(len(self), len(names)))
-        return Sets(names, np.append(self.members, alone), owner)
+        """A set for each of these columns. The dummies of one categorical column share theirs."""
+        naming = columns.naming
+        nodes, owner = np.unique(naming.origin[alone], return_inverse=True)
+        names = [*self.names, *(naming.name(j) if naming.names else f"x{j}" for j in nodes.tolist())]
+        return Sets(names, np.append(self.members, alone), np.append(self.owner, len(self) + owner))
 
     def across(self, outputs: int, width: int) -> "Sets":
         """The same sets, of the coordinates of all outputs."""
@@ -99,13 +109,10 @@ def as_weights(given: Any) -> GivenWeights:
 
 def locate_groups(given: list[Any] | dict[Key, Any], columns: Columns) -> Sets:
     """The penalized columns of each label, in sorted order. A column that a dict omits is alone."""
-    if isinstance(given, dict):
-        members, given = columns.find(list(given), "groups"), list(given.values())
-    elif len(given) == len(columns):
-        members = np.arange(len(columns))
-    else:
-        raise InputError(f"groups has {len(given)} labels. It needs one for each of {len(columns)} columns.")
-    names, owner = np.unique(given, return_inverse=True)
+    entries = columns.naming.entries(given, "groups")
+    names, labels = np.unique(list(given.values()) if isinstance(given, dict) else given, return_inverse=True)
+    members = np.flatnonzero(entries != ABSENT)
+    owner = labels[entries[members]]
     order = np.argsort(owner, kind="stable")
     sets = Sets(names.tolist(), members[order], owner[order]).only(columns.penalized[members[order]])
     return sets.with_singletons(np.flatnonzero(columns.penalized > sets.covered(len(columns))), columns)
@@ -115,17 +122,17 @@ def locate_sets(given: GivenSets, columns: Columns) -> tuple[Sets, tuple[str, ..
     """The sets' penalized members, each once, and a note on the members that X lacks."""
     lists = list(given.values() if isinstance(given, dict) else given)
     keys = list(chain.from_iterable(lists))
-    members, owner = columns.locate(keys, "sets"), np.arange(len(lists)).repeat(list(map(len, lists)))
-    present = members != ABSENT
-    if keys and not present.any() and columns.names is None:
+    naming = columns.naming
+    nodes, owner = naming.locate(keys, "sets"), np.arange(len(lists)).repeat(list(map(len, lists)))
+    present = nodes != ABSENT
+    if keys and not present.any() and naming.names is None:
         raise InputError("sets holds names, and the columns of X have none. Pass a frame, or feature_names.")
     if not present.any():
         raise InputError(
             f"No member of any set is a column of X. The sets hold {checks.listing(keys[:3]) or 'nothing'}, "
-            f"and X has {checks.listing([columns.name(j) for j in range(min(3, len(columns)))])}."
+            f"and X has {checks.listing([naming.name(j) for j in range(min(3, naming.count))])}."
         )
-    owner, members = np.divmod(np.unique((owner * len(columns) + members)[present]), len(columns))
-    sets = Sets(list(given) if isinstance(given, dict) else range(len(lists)), members, owner)
+    names = list(given) if isinstance(given, dict) else range(len(lists))
     absent = list(dict.fromkeys(keys[at] for at in np.flatnonzero(~present)))
     note = f"X has no column for {len(absent):,} of the sets' members: {checks.listing(absent, 3)}."
-    return sets.only(columns.penalized[members]), (note,) if absent else ()
+    return Sets.of(names, nodes[present], owner[present], columns), (note,) if absent else ()

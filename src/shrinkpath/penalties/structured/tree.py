@@ -8,9 +8,10 @@ import numpy as np
 
 from shrinkpath.arrays import Floats, Ints
 from shrinkpath.errors import InputError
+from shrinkpath.naming import Key, Naming, as_mapping
 from shrinkpath.penalties.structured.base import Structure, Structured
 from shrinkpath.penalties.structured.cap import as_norm
-from shrinkpath.penalties.structured.columns import Columns, Key, as_keys, as_mapping
+from shrinkpath.penalties.structured.columns import Columns, as_keys
 from shrinkpath.penalties.structured.forest import plant
 from shrinkpath.penalties.structured.nested import Nested
 from shrinkpath.penalties.structured.sets import as_weights
@@ -47,14 +48,17 @@ class TreeLasso(Structured):
 
     def bind(self, columns: Columns) -> Structure:
         columns.refuse_factors(self)
-        parents, own, factor = self._locate(columns), np.arange(len(columns)), columns.factor.copy()
-        forest = plant(parents, own, own >= 0)
-        if len(forest.origin) < len(columns):
-            raise InputError(f"parents has a cycle: {_cycle(parents, int(forest.home.argmin()), columns)}.")
-        weights = np.where(columns.penalized, self._weigh(columns), 0.0)
+        naming, factor = columns.naming, columns.factor.copy()
+        parents, own = self._locate(naming), naming.origin
+        forest = plant(parents, own, np.ones(naming.count, bool))
+        if len(forest.origin) < naming.count:
+            raise InputError(
+                f"parents has a cycle: {_cycle(parents, int(own[forest.home.argmin()]), naming)}."
+            )
+        weights = np.where(columns.penalized_nodes[: naming.count], self._weigh(naming), 0.0)
         factor[forest.within(weights[forest.origin] == np.inf) & columns.penalized] = np.inf
-        weights[factor == np.inf] = 0
-        if not weights.all():
+        weights[np.bincount(own, factor < np.inf) == 0] = 0
+        if not (weights.all() and columns.penalized.all()):
             forest = plant(parents, np.where(columns.penalized & (factor < np.inf), own, -1), weights > 0)
         weights = weights[forest.origin]
         factor = np.where(factor < np.inf, np.append(weights, 0)[forest.home], np.inf)
@@ -65,17 +69,17 @@ class TreeLasso(Structured):
             )
         return Nested(factor=factor, forest=forest, weights=weights, order=self.norm, outputs=columns.outputs)
 
-    def _locate(self, columns: Columns) -> Ints:
-        children, named = _by_column(self.parents, "parents", columns)
+    def _locate(self, naming: Naming) -> Ints:
+        children, named = _by_column(self.parents, "parents", naming)
         inner = [at for at, parent in enumerate(named) if parent != ROOT]
-        parents = np.full(len(columns), ROOT)
-        parents[children[inner]] = columns.find([named[at] for at in inner], "parents")
+        parents = np.full(naming.count, ROOT)
+        parents[children[inner]] = _find([named[at] for at in inner], "parents", naming)
         return parents
 
-    def _weigh(self, columns: Columns) -> Floats:
-        weights = np.ones(len(columns))
+    def _weigh(self, naming: Naming) -> Floats:
+        weights = np.ones(naming.count)
         if self.weights is not None:
-            at, values = _by_column(self.weights, "weights", columns)
+            at, values = _by_column(self.weights, "weights", naming)
             weights[at] = values
         return weights
 
@@ -96,22 +100,32 @@ def _plain(parent: Any) -> Any:
     return ROOT if parent is None else parent
 
 
-def _by_column(given: list[Any] | dict[Key, Any], argument: str, columns: Columns) -> tuple[Ints, list[Any]]:
+def _by_column(given: list[Any] | dict[Key, Any], argument: str, naming: Naming) -> tuple[Ints, list[Any]]:
     """The columns that a list or dict speaks of, and what it says of each."""
     if isinstance(given, dict):
-        return columns.find(list(given), argument), list(given.values())
-    if len(given) != len(columns):
+        return _find(list(given), argument, naming), list(given.values())
+    if len(given) != naming.count:
         raise InputError(
-            f"{argument} has {len(given)} values. It needs one for each of {len(columns)} columns."
+            f"{argument} has {len(given)} values. It needs one for each of {naming.count} columns."
         )
-    return np.arange(len(columns)), given
+    return np.arange(naming.count), given
 
 
-def _cycle(parents: Ints, column: int, columns: Columns) -> str:
+def _find(keys: list[Key], argument: str, naming: Naming) -> Ints:
+    nodes = naming.find(keys, argument)
+    if (alone := nodes >= naming.count).any():
+        raise InputError(
+            f"{argument} names the dummy {keys[alone.argmax()]!r}, and in a tree a categorical column is "
+            "one node. Name the column."
+        )
+    return nodes
+
+
+def _cycle(parents: Ints, column: int, naming: Naming) -> str:
     """The cycle that a column's ancestors run into."""
     seen: dict[int, int] = {}
     while column not in seen:
         seen[column], column = len(seen), int(parents[column])
-    names = [repr(columns.name(j)) for j in [*list(seen)[seen[column] :], column]]
+    names = [repr(naming.name(j)) for j in [*list(seen)[seen[column] :], column]]
     shown = names if len(names) <= 10 else [*names[:6], f"{len(names) - 8:,} more", *names[-2:]]
     return " -> ".join(shown) + ". Give one of these columns the parent -1, to make it a root"
