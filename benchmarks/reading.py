@@ -68,7 +68,9 @@ def main() -> None:
                 partial(read_table, file, transpose=way == "transposed"),
                 partial(pl.read_csv, file, **dialect),
             )
-            rounds = [[fresh.submit(measure, read).result() for read in readers] for _ in range(arguments.rounds)]
+            rounds = [
+                [fresh.submit(measure, read).result() for read in readers] for _ in range(arguments.rounds)
+            ]
             ours, theirs = np.min(rounds, axis=0)
             figures = (f"{wall:.3f}, {cpu:.3f}, {size / 1e6:,.0f}" for wall, cpu, size in (ours, theirs))
             label = f"{name}, {height:,} x {width:,}, {file.stat().st_size / 1e6:,.0f} MB"

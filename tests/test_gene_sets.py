@@ -15,10 +15,10 @@ SETS = {"p53 pathway": ["TP53", "MDM2", "ATM"], "TGF-β": ["SMAD2", "7040"]}
 
 @pytest.fixture
 def read(tmp_path):
-    def read(content):
+    def read(content, **options):
         file = tmp_path / "sets.gmt"
         file.write_bytes(content.encode() if isinstance(content, str) else content)
-        return sh.read_gene_sets(file)
+        return sh.read_gene_sets(file, **options)
 
     return read
 
@@ -34,7 +34,6 @@ SAME = {
     "no last newline": TEXT.rstrip(),
     "Windows": TEXT.replace("\n", "\r\n").encode("utf-8-sig"),
     "old Mac": TEXT.replace("\n", "\r"),
-    "Excel's Unicode text": TEXT.replace("\n", "\r\n").encode("utf-16"),
     "gzip": gzip.compress(TEXT.encode()),
     "padded rows": TEXT.replace("\n", "\t\t\n\t\t\t\n"),
     "padded by R": TEXT.replace("7040", "7040\tNA"),
@@ -43,7 +42,6 @@ SAME = {
     "a stray quote": TEXT.replace("http", '"http'),
     "comments": "# version 7\n\n#name\tdescription\tgenes\n" + TEXT,
     "Enrichr": TEXT.replace("\tna\t", "\t\t").replace("SMAD2", "SMAD2,1.0"),
-    "a Latin-1 description": TEXT.encode().replace(b"\tna\t", b"\tSj\xf6gren\t"),
     "a form feed in a description": TEXT.replace("\tna\t", "\tn\fa\t"),
     "a gene twice": TEXT.replace("ATM", "ATM\tTP53"),
     "a set twice": TEXT + "TGF-β\tagain\t7040\tSMAD2\n",
@@ -53,6 +51,10 @@ SAME = {
 @pytest.mark.parametrize("form", SAME)
 def test_the_way_of_saving_does_not_matter(read, form):
     assert list(read(SAME[form]).items()) == list(SETS.items())
+
+
+def test_another_encoding(read):
+    assert read(TEXT.encode("utf-16"), encoding="utf-16") == SETS
 
 
 def test_a_set_may_be_empty_or_named_and_described_by_a_gene(read):
@@ -68,7 +70,7 @@ REFUSED = {
     "no name": (TEXT + "\tna\tATM\n", "line 3, has no name"),
     "one name for two sets": (TEXT + "TGF-β\tna\tATM\n", "line 3, .* named 'TGF-β'"),
     "no descriptions": ("a\tTP53\tATM\nb\tATM\tMDM2\tTP53\n", "such as 'TP53', where descriptions belong"),
-    "a Latin-1 name": (b"Sj\xf6gren\tna\tIRF5\n", "line 1, .* UTF-8"),
+    "a Latin-1 name": (b"Sj\xf6gren\tna\tIRF5\n", "Save it as UTF-8, or set encoding"),
     "cut gzip": (gzip.compress(TEXT.encode())[:-12], "Cannot read"),
     "damaged gzip": (gzip.compress(TEXT.encode())[:10] + b"\xff" * 40, "Cannot read"),
     "zip": (zipped(TEXT), "not a text file"),

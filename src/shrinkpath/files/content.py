@@ -4,13 +4,14 @@ import gzip
 import io
 import os
 import zlib
+from itertools import islice
 from pathlib import Path
 
 from shrinkpath.errors import InputError
 
 File = str | os.PathLike[str]
 
-MAX_BYTES = 8 << 30
+MAX_BYTES, MAX_LINES = 4 << 30, 20_000_000
 STEP = 32 << 20
 
 
@@ -30,14 +31,16 @@ def lines_of(content: bytes, file: File, encoding: str) -> list[str]:
     """Each with a line feed at its end, whichever ending it had. The last may have none."""
     remedy = "Save it as UTF-8, or set encoding, such as to 'cp1252' or 'utf-16'."
     try:
-        lines = list(io.TextIOWrapper(io.BytesIO(content), encoding))
+        lines = list(islice(io.TextIOWrapper(io.BytesIO(content), encoding), MAX_LINES + 1))
     except LookupError as error:
         raise InputError(f"encoding is {encoding!r}, which is not the name of a text encoding.") from error
     except UnicodeError as error:
         raise InputError(f"{file} is not a text file in {encoding.upper()}. {remedy}") from error
     if any("\0" in line for line in lines):
         raise InputError(f"{file} is not a text file in {encoding.upper()}. {remedy}")
-    return [line.removeprefix("\N{BYTE ORDER MARK}") for line in lines]
+    if len(lines) > MAX_LINES:
+        raise InputError(f"{file} has more than the limit of {MAX_LINES:,} lines. Keep fewer.")
+    return [line.removeprefix("\N{BYTE ORDER MARK}") for line in lines[:1]] + lines[1:]
 
 
 def refuse_size(file: File, size: float, limit: int) -> None:

@@ -1,6 +1,8 @@
 """How files spell numbers and missing values."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
 
 import polars as pl
 
@@ -11,9 +13,27 @@ MISSING = frozenset(["", ".", "NA", "na", "N/A", "n/a", "#N/A", "<NA>", "NaN", "
 _SPACE = r"[ '\u00a0\u202f\u2019]"
 NUMERAL = {  # by decimal mark, with the other mark or a space between thousands
     mark: rf"^[-+]?(?:(?:\d+|[1-9]\d{{0,2}}(?:(?:[{other}]|{_SPACE})\d{{3}})+)(?:[{mark}]\d+)?|[{mark}]\d+)"
-    r"(?:[eE][-+]?\d+)?$"
+    r"(?:[eE][-+]?\d+)?$".replace(r"\d", "[0-9]")
     for mark, other in (".,", ",.")
 }
+
+
+@dataclass(frozen=True)
+class Spelling:
+    missing: list[str]
+    decimal: str | None  # None until the cells show it
+    doubts_points: bool  # whether 1.234 may be over a thousand even in a file without a comma
+
+    @cached_property
+    def codes(self) -> list[float]:
+        """The missing values that are numbers, so that -9 stands for -9.0 too."""
+        numbers = pl.Series(self.missing).str.replace(",", ".").cast(pl.Float64, strict=False)
+        return numbers.drop_nulls().drop_nans().to_list()
+
+
+def is_numeral(cells: pl.Series) -> pl.Series:
+    """Under either decimal mark."""
+    return _signed(cells).str.contains("|".join(NUMERAL.values()))
 
 
 def find_decimal(cells: pl.Series, describe: Callable[[int], str]) -> str:

@@ -3,15 +3,16 @@
 import csv
 import re
 from collections.abc import Iterator
-from itertools import chain, islice
+from itertools import chain, dropwhile, filterfalse, islice
 from statistics import mode
 
 from shrinkpath.errors import InputError
 from shrinkpath.files.content import File
-from shrinkpath.files.rows import BREAK, Row
+from shrinkpath.files.parsing.rows import BREAK, Row
 
 SEPARATORS = "\t;,|"  # on a tie the first wins: a comma may be a decimal mark
 SAMPLE = 25
+QUOTED = re.compile(r'"(?<![^\s,;|]")[^"]*"(?:"[^"]*")*')
 REMARKS = ("##", "!Series_", "!Sample_", "!series_matrix_")  # of VCF-like files and of GEO's matrices
 
 
@@ -32,31 +33,33 @@ def split(lines: list[str], separator: str, file: File) -> Iterator[Row]:
             yield row
 
 
-def find_separator(lines: list[str], file: File) -> str:
-    """The one that gives most of the first rows one width, give or take the cell that R leaves out."""
-    sample = list(islice((line for line in lines if line.strip() and line[0] not in "#!"), SAMPLE))
-    widths = {mark: _widths(sample, mark, file) for mark in SEPARATORS}
-    best = max(SEPARATORS, key=lambda mark: _agreeing(widths[mark]))
-    if 2 * _agreeing(widths[best]) <= len(widths[best]):
-        return " " if _agreeing(_widths(sample, " ", file)) > _agreeing(widths[best]) else best
-    if len(set(widths[best])) > 1:
-        spaced = _widths(sample, " ", file)
-        mixed = best == "\t" and len(set(spaced)) == 1  # as PLINK's files may be
-        decimal = best == "," and not any(re.search(r",(?:\D|(?<=\D,))", line) for line in sample)
-        if mixed or (decimal and _agreeing(spaced) > _agreeing(widths[best])):
-            return " "
-    return best
+def find_separator(lines: list[str]) -> str:
+    """The one that gives most of the first lines one width, give or take the cell that R leaves out.
+
+    Spaces are in titles and names too, so they need a reason to be preferred.
+    """
+    first = islice(dropwhile(_is_aside, lines), SAMPLE)
+    sample = list(filterfalse(_is_aside, QUOTED.sub("q", "".join(first)).split("\n"))) or [""]
+    counted = {mark: [line.count(mark) + 1 for line in sample] for mark in SEPARATORS}
+    best = max(SEPARATORS, key=lambda mark: (_agreeing(counted[mark]), max(counted[mark]) > 1))
+    widths = counted[best]
+    if _agreeing(widths) == len(widths) and len(set(widths)) == 1:
+        return best
+    spaced = [len(line.split()) for line in sample]
+    decimal = best == "," and not any(re.search(r",(?:\D|(?<=\D,))", line) for line in sample)
+    if best == "\t" and len(set(spaced)) == 1 < spaced[0]:  # PLINK's files may mix tabs with spaces
+        return " "
+    if _agreeing(spaced) > _agreeing(widths) and (decimal or mode(spaced) > mode(widths)):
+        return " "
+    return ";" if decimal and widths[0] == 1 and max(widths) == 2 else best  # one column, with decimal commas
 
 
-def _widths(sample: list[str], separator: str, file: File) -> list[int]:
-    try:
-        return [row.width for row in split(sample, separator, file)]
-    except InputError:  # the sample may end inside a cell, and the whole file is checked later
-        return [row.width for row in split([line.replace('"', "") for line in sample], separator, file)]
+def _is_aside(line: str) -> bool:
+    return not line.strip() or line[0] in "#!"
 
 
 def _agreeing(widths: list[int]) -> int:
-    usual = mode(reversed(widths or [1]))
+    usual = mode(reversed(widths))
     return sum(width > 1 and abs(width - usual) <= 1 for width in widths) if usual > 1 else 0
 
 

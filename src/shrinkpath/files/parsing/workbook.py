@@ -11,7 +11,7 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, Shee
 from shrinkpath.checks import listing
 from shrinkpath.errors import InputError
 from shrinkpath.files.content import STEP, File, refuse_size
-from shrinkpath.files.rows import BREAK, Row, refuse_shape
+from shrinkpath.files.parsing.rows import BREAK, Row, refuse_shape
 
 MAX_BYTES = 2 << 30
 MAX_CELLS = 50_000_000
@@ -19,7 +19,7 @@ FILLED_CELL = re.compile(rb"""[<:]c\s(?:[^<>]*?\s)?r=["']([A-Z]+)(\d+)["'][^<>]*
 
 
 def sheet_rows(content: bytes, file: File, sheet: str | None) -> list[Row]:
-    """Of the named sheet, or of the first that is visible and not empty. Blank rows are left out."""
+    """Of the named sheet, or of the first visible one that is more than a cover. Blank rows are left out."""
     try:
         _refuse_large(content, file)
         book = CalamineWorkbook.from_filelike(BytesIO(content))
@@ -29,17 +29,20 @@ def sheet_rows(content: bytes, file: File, sheet: str | None) -> list[Row]:
             )
         shown = SheetTypeEnum.WorkSheet, SheetVisibleEnum.Visible
         names = [each.name for each in book.sheets_metadata if (each.typ, each.visible) == shown]
+        covers = []
         for name in names if sheet is None else [sheet]:
-            cells = book.get_sheet_by_name(name)
-            if cells.start is not None:
-                values: list[Any] = cells.to_python(preserve_errors=True)
-                rows = (
-                    Row(k, BREAK.join(map(_text, row))) for k, row in enumerate(values, cells.start[0] + 1)
-                )
-                return [row for row in rows if not row.is_blank]
+            cells = book.get_sheet_by_name(name, load_merged_cells=False)
+            if min(cells.height, cells.width) > 1:
+                return _rows(cells)
+            covers += [cells] * bool(cells.height)
+        return _rows(covers[0]) if covers else []
     except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
-        raise InputError(f"{file} is a damaged workbook: {error}. Save it again.") from error
-    return []
+        raise InputError(f"{file} is a damaged workbook ({error}). Save it again.") from error
+
+
+def _rows(cells: Any) -> list[Row]:
+    values = enumerate(cells.to_python(preserve_errors=True), cells.start[0] + 1)
+    return [row for line, each in values if not (row := Row(line, BREAK.join(map(_text, each)))).is_blank]
 
 
 def _text(value: Any) -> str:
@@ -60,9 +63,8 @@ def _refuse_large(content: bytes, file: File) -> None:
             )
         refuse_size(file, sum(part.file_size for part in archive.infolist()), MAX_BYTES)
         for name in archive.namelist():
-            if name.startswith("xl/worksheets/"):
-                with archive.open(name) as stream:
-                    refuse_shape(file, *_extent(stream), MAX_CELLS)
+            with archive.open(name) as stream:
+                refuse_shape(f"A sheet of {file}", *_extent(stream), MAX_CELLS)
 
 
 def _extent(sheet: IO[bytes]) -> tuple[int, int]:

@@ -6,7 +6,7 @@ from shrinkpath.errors import InputError
 from shrinkpath.files.content import File
 
 BREAK = "\0"  # in no text file and no workbook
-MAX_CELLS = 500_000_000
+MAX_CELLS, MAX_COLUMNS = 300_000_000, 5_000_000
 
 
 class Row(NamedTuple):
@@ -23,13 +23,16 @@ class Row(NamedTuple):
     def is_blank(self) -> bool:
         return not self.text.lstrip(BREAK + " \t\N{NO-BREAK SPACE}")
 
+    def cell(self, column: int) -> str:
+        return self.text.split(BREAK, column + 1)[column].strip()
+
     def cells(self, most: int | None = None) -> list[str]:
         return [cell.strip() for cell in self.text.split(BREAK, most or -1)[:most]]
 
 
-def refuse_shape(file: File, height: int, width: int, limit: int | None = None) -> None:
-    if height * width > (limit := limit or MAX_CELLS):
+def refuse_shape(file: File, height: int, width: int, limit: int = MAX_CELLS) -> None:
+    if height * width > limit or width > MAX_COLUMNS:
         raise InputError(
-            f"{file} spans {height:,} rows and {width:,} columns, and the limit is {limit:,} cells. "
-            "Delete any stray cells far from the table, or keep fewer rows or columns."
+            f"{file} spans {height:,} rows and {width:,} columns, and the limits are {limit:,} cells and "
+            f"{MAX_COLUMNS:,} columns. Delete any stray cells far from the table, or keep less of it."
         )
