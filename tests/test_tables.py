@@ -19,6 +19,7 @@ from polars.testing import assert_frame_equal
 
 import shrinkpath as sh
 from shrinkpath.files import content
+from shrinkpath.files.positions import row_lines
 from shrinkpath.files.tables import ROW_NAMES, csv_text
 
 TEXT = "id,site,dose,y\n007,Köln,0.25,1\n008,Oslo,NA,0\n009,Oslo,-1234.5,1\n"
@@ -306,6 +307,13 @@ def test_a_workbook_of_gigabytes_is_refused_by_its_directory(read):
         archive.getinfo("xl/worksheets/sheet2.xml").file_size = 3 << 30
     with pytest.raises(sh.InputError, match=r"about 3\.0 GiB"):
         read(buffer.getvalue())
+
+
+@pytest.mark.parametrize(
+    ("form", "lines"), [("a title", [4, 5, 6]), ("a workbook with a cover", [6, 7, 8]), ("Parquet", None)]
+)
+def test_the_lines_that_rows_come_from(read, form, lines):
+    assert read(SAME[form], row_lines, height=3) == lines
 
 
 def test_too_many_lines(read, monkeypatch):
