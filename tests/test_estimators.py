@@ -98,6 +98,15 @@ def test_selecting_from_a_frame(base, frame):
         selector.estimator_.predict(X[list("edcba")])
 
 
+def test_categorical_columns_and_missing_values_reach_the_fit(base):
+    X, y = pd.DataFrame(base[0]).add_prefix("x").assign(site=list("abcd") * 10), base[1]
+    X.iloc[3, 0] = np.nan
+    estimator = PathRegressor(lam=0.1, impute="mean").fit(X, y)
+    assert (estimator.n_features_in_, len(estimator.coef_)) == (6, 9)
+    assert_array_equal(estimator.predict(X), sh.fit(X, y, lambdas=[0.1], impute="mean")[0].predict(X))
+    assert np.isnan(SelectFromModel(estimator).fit_transform(X.to_numpy()[:, :5].astype(float), y)[3, 0])
+
+
 def test_several_responses_on_sparse_x(base):
     X, Y = base[0], np.column_stack([base[1], -2 * base[1]])
     estimator = PathRegressor(lam=0.1).fit(sp.csr_array(X), Y)

@@ -49,6 +49,7 @@ class _PathEstimator(BaseEstimator):
     standardize: bool = True
     intercept: bool = True
     max_features: int | None = None
+    impute: str | None = None
     tol: float = 1e-4
     threads: int | None = None
 
@@ -105,7 +106,7 @@ class _PathEstimator(BaseEstimator):
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.input_tags.sparse = True
+        tags.input_tags.sparse, tags.input_tags.allow_nan = True, self.impute is not None
         return tags
 
 
@@ -122,7 +123,7 @@ class PathRegressor(RegressorMixin, _PathEstimator):
         cv: A count of folds, a scikit-learn splitter, or a list of (train, test) rows.
 
     Attributes:
-        coef_: (features,), or (responses, features), in the order of `model_.feature_names`.
+        coef_: (features,), or (responses, features), for `model_.feature_names`, which has any dummies.
         intercept_: A number, or one for each response.
         lam_: The model's lambda.
         model_: The `Model`, with its certificate.
