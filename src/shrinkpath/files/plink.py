@@ -59,10 +59,16 @@ def read_plink(
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Genotypes(Source):
-    """A row for each sample, and a column for each variant and then for each covariate."""
+    """An X with a row for each sample, and a column for each variant and then for each covariate.
 
-    samples: pl.DataFrame  # fid, iid, father, mother, sex, phenotype
-    variants: pl.DataFrame  # chromosome, id, cm, position, allele1, allele2
+    Attributes:
+        samples: `fid`, `iid`, `father`, `mother`, `sex` and `phenotype`.
+        variants: `chromosome`, `id`, `cm`, `position`, `allele1` (which is counted) and `allele2`.
+        covariates: A row for each sample.
+    """
+
+    samples: pl.DataFrame
+    variants: pl.DataFrame
     covariates: pl.DataFrame
     _beds: tuple[Bed, ...]
     _rows: Ints
@@ -72,6 +78,7 @@ class Genotypes(Source):
 
     @property
     def shape(self) -> tuple[int, int]:
+        """Samples by columns."""
         return len(self.samples), len(self.variants) + self.covariates.width
 
     @property

@@ -29,10 +29,12 @@ class Result:
 
     @property
     def family(self) -> str:
+        """The family's name."""
         return self._setting.family.name
 
     @property
     def penalty(self) -> Penalty:
+        """The penalty that it was fitted with."""
         return self._setting.penalty
 
     @property

@@ -94,6 +94,7 @@ class Match:
         return notes
 
     def announced(self) -> "Match":
+        """Itself, after a refusal if too much is unmatched, or a warning of what is in doubt."""
         self._require_enough()
         if notes := self.doubts():
             warnings.warn(" ".join(notes), VariantWarning, stacklevel=outside_level())

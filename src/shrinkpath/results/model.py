@@ -34,6 +34,7 @@ class Model(Result):
 
     @property
     def lam(self) -> float:
+        """The lambda at which it was fitted."""
         return float(self._solution.lambdas[0])
 
     @property
@@ -44,6 +45,7 @@ class Model(Result):
 
     @property
     def coef(self) -> Floats:
+        """One for each column, with a last axis for several responses, classes or tasks."""
         return self._coef()[0]
 
     @property
@@ -68,14 +70,17 @@ class Model(Result):
 
     @property
     def deviance_ratio(self) -> float:
+        """The share of the intercept-only model's deviance that is explained."""
         return float(self._solution.deviance_ratio[0])
 
     @property
     def violation(self) -> float:
+        """The worst breach of the optimality conditions, as a share of the threshold."""
         return float(self._solution.violation[0])
 
     @property
     def converged(self) -> bool:
+        """Whether `violation` is at most the fit's `tol`."""
         return self.violation <= self._setting.tol
 
     def predict(self, X: Any, kind: str = "response", offset: Any = None) -> Any:

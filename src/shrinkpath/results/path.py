@@ -42,7 +42,11 @@ class Refit(Protocol):
 class Path(Result):
     """A `Model` for each lambda, from the largest down.
 
-    `steps` lists the (column, +1 or -1) that enter and leave, for methods that go a column at a time.
+    `path[k]` is the model at `lambdas[k]`.
+
+    Attributes:
+        stop_reason: Why the path is shorter than was asked for, or None.
+        steps: The (column, +1 or -1) that enter and leave, for methods that go a column at a time.
     """
 
     def __init__(
@@ -60,10 +64,12 @@ class Path(Result):
 
     @property
     def lambdas(self) -> Floats:
+        """The grid, from the largest down."""
         return self._solution.lambdas
 
     @property
     def intercept(self) -> Floats:
+        """One for each lambda, with a last axis for several responses, classes or tasks."""
         return self._solution.intercept
 
     @property
@@ -88,6 +94,7 @@ class Path(Result):
 
     @property
     def converged(self) -> Flags:
+        """Where `violation` is at most the fit's `tol`."""
         return self.violation <= self._setting.tol
 
     def __len__(self) -> int:

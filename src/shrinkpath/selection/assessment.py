@@ -57,9 +57,16 @@ class Trial(NamedTuple):
 
 
 class Assessment(Tally):
-    """`splits` holds each split's `train` and `test` rows, and `predictions` the response for the latter.
+    """What `assess` returns. These attributes have an entry for each split.
 
-    `groups` names the group that each split leaves out, or is None under other schemes.
+    Attributes:
+        scores: The measure, on the test rows.
+        baseline: The same for the intercept and the unpenalized columns alone.
+        lambdas: The tested model's lambda.
+        n_selected: How many penalized columns it has.
+        splits: The `train` and `test` rows.
+        predictions: The predicted response of the test rows.
+        groups: The group that is left out. It is None under other schemes.
     """
 
     def __init__(self, problem: Problem, method: Method, plan: Plan, measure: Measure) -> None:

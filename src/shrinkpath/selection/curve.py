@@ -58,9 +58,20 @@ class Curve:
 
 
 class CrossValidation:
-    """The winning curve. `curves` has every penalty's and blend's, and `folds` each row's test fold.
+    """What `cross_validate` and `leave_one_out` return. Of several penalties, it describes the winner.
 
-    `unconverged` names the fits that missed their tolerance, those of the folds included.
+    Attributes:
+        lambdas: The grid, from the largest down.
+        mean: The held-out score at each lambda.
+        se: Its standard error.
+        scores: A row of scores for each fold.
+        lambda_min: The lambda with the best score.
+        lambda_1se: The largest lambda within one standard error of that.
+        path: The fit to all rows.
+        penalty: Its penalty.
+        curves: The `path`, `mean`, `se` and `blend` of every penalty and blend.
+        folds: Each row's test fold, or -1.
+        unconverged: Names the fits that missed their tolerance, those of the folds included.
     """
 
     def __init__(

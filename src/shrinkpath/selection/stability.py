@@ -93,7 +93,13 @@ def _candidates(job: Job, problem: Problem) -> int:
 
 
 class Stability(Tally):
-    """Each half selected up to `max_features` of the `candidates`, the penalized columns that can enter."""
+    """What `stability_selection` returns.
+
+    Attributes:
+        threshold: The frequency that a column needs to be selected.
+        candidates: How many penalized columns can enter.
+        max_features: The most of them that a half selected.
+    """
 
     def __init__(self, problem: Problem, candidates: int, most: int | None, bound: float, pairs: int) -> None:
         super().__init__(problem)

@@ -59,7 +59,8 @@ def assess(
             Gaussian y, and otherwise "deviance".
         folds: How many folds of a split's training rows tune its model, by deviance.
         rule: Which of that cross-validation's models is tested, "min" or "1se".
-        relax, adaptive: As in `cross_validate`.
+        relax: As in `cross_validate`.
+        adaptive: As in `cross_validate`.
         seed: Decides the splits and their inner folds.
         fit_options: Any other argument of `fit`. Columns with a `penalty_factor` of 0 make the baseline.
     """

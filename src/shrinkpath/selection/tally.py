@@ -34,6 +34,7 @@ class Tally:
 
     @property
     def feature_names(self) -> tuple[str, ...]:
+        """The columns' names, or x0, x1, ... if they had none."""
         return self._setting.feature_names
 
     @property

@@ -15,7 +15,11 @@ from shrinkpath.penalties.structured.sets import Sets
 
 @dataclass(frozen=True, eq=False, repr=False)
 class MultiTask(Structured):
-    """Selects a column for all responses, classes or tasks at once, or for none."""
+    """Selects a column for all responses, classes or tasks at once, or for none.
+
+    Args:
+        l1_ratio: Below 1, ridge takes the rest of the penalty.
+    """
 
     name = "multi-task"
     l1_ratio: float = 1.0

@@ -14,7 +14,13 @@ from shrinkpath.penalties.structured.sets import as_groups, as_weights, locate_g
 
 @dataclass(frozen=True, eq=False, repr=False)
 class SparseGroupLasso(Structured):
-    """Selects groups, and columns within them. `groups` and `weights` are as for `GroupLasso`."""
+    """Selects groups, and columns within them.
+
+    Args:
+        groups: As for `GroupLasso`.
+        lasso_share: The lasso's share of the penalty, from 0 to 1. The group lasso has the rest.
+        weights: As for `GroupLasso`.
+    """
 
     name = "sparse-group"
     groups: Any
