@@ -18,10 +18,12 @@ class Lines(NamedTuple):
     band: tuple[Floats, Floats] | None  # holds all other lines
 
 
-def path_lines(values: Floats, names: Sequence[str], groups: Sequence[str | None] | None) -> Lines:
-    """Which of the columns of `values` get a line, and which a colour."""
-    low, high = values.min(axis=0), values.max(axis=0)
-    drawn, rest = np.split(np.argsort(-np.maximum(high, -low), kind="stable"), [LINES])
+def path_lines(
+    values: Floats, names: Sequence[str], groups: Sequence[str | None] | None, row: int | None = None
+) -> Lines:
+    """Which of the columns of `values` get a line, and which a colour: the largest in `row`, then in any."""
+    peaks = np.minimum(values.min(axis=0), -values.max(axis=0))
+    drawn, rest = np.split(np.lexsort([peaks] if row is None else [peaks, -abs(values[row])]), [LINES])
     labels = [(groups and groups[j]) or names[j] for j in drawn]
     others = values.take(np.sort(rest), axis=1)
     band = (others.min(axis=1), others.max(axis=1)) if len(rest) else None

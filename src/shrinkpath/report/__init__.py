@@ -23,6 +23,7 @@ def write_report(
     title: str = "Cross-validated fit",
     summary: Mapping[str, str] | None = None,
     notes: Sequence[str] = (),
+    responses: Sequence[str] | None = None,
 ) -> None:
     """Writes one self-contained HTML page. The file is replaced whole or not at all.
 
@@ -31,8 +32,9 @@ def write_report(
         rule: Which model the page describes, "min" or "1se".
         summary: Further rows for the table about the data, such as where it came from.
         notes: Sentences to show under that table.
+        responses: A name for each of several responses or tasks.
     """
-    page = render(cv, rule=rule, title=title, summary=summary, notes=notes)
+    page = render(cv, rule=rule, title=title, summary=summary, notes=notes, responses=responses)
     with replacing(file) as stream:
         stream.write(page.encode())
 
@@ -44,13 +46,14 @@ def render(
     rule: str = "min",
     summary: Mapping[str, str] | None = None,
     notes: Sequence[str] = (),
+    responses: Sequence[str] | None = None,
     command: str | None = None,
 ) -> str:
     """The page that `write_report` writes, about `cv.model(rule)`. `command` is the line that made it."""
     if not isinstance(cv, CrossValidation):
         raise InputError(f"cv is of type {type(cv).__name__}. Pass the result of sh.cross_validate.")
     chosen, problem = cv.model(rule), cv.path._solver("A report").problem
-    held_out = prediction.judge(cv, rule, problem)
+    data, given, outputs = facts.data(problem), summary or {}, facts.outputs(chosen, responses)
     page = TEMPLATES.get_template("report.html").render(
         title=title,
         command=command,
@@ -60,13 +63,15 @@ def render(
         problem=problem,
         stepwise=isinstance(cv.penalty, Stepwise),
         bounded=np.isfinite([problem.lower.max(), problem.upper.min()]).any(),
-        data=facts.data(problem) | dict(summary or {}),
+        data=data,
+        table={**given, **data, **given},  # the caller's rows come first, and win
         notes=dict.fromkeys([*([notes] if isinstance(notes, str) else notes), *chosen.notes]),
+        factors=facts.factors(problem),
         rivals=facts.rivals(cv),
-        effects=facts.effects(chosen, problem),
+        effects=facts.effects(chosen, problem, outputs),
         curve=paths.curve(cv),
         path=paths.coefficients(cv, rule),
-        held_out=held_out,
+        held_out=prediction.judge(cv, rule, problem, outputs),
         version=version,
         python=python_version(),
     )

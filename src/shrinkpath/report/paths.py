@@ -12,7 +12,7 @@ from shrinkpath.results.base import lambda_axis
 from shrinkpath.selection import CrossValidation
 
 BENDS = 120  # lambdas that a line of the path is drawn through
-REACH = 4  # how far the curve is followed, in units of its gain and standard error
+REACH = 4  # a chart's height, at most, over that of the part that matters
 
 
 def curve(cv: CrossValidation) -> Chart:
@@ -42,15 +42,18 @@ def coefficients(cv: CrossValidation, rule: str) -> Chart:
     rows = np.union1d(np.linspace(0, len(x) - 1, BENDS).round().astype(int), k)
     values, support = path._solution.effects(), path._solution.support
     names, groups = [path.feature_names[j] for j in support.tolist()], path._group_labels()
-    drawn, labels, colours, band = path_lines(values, names, groups)
+    drawn, labels, colours, band = path_lines(values, names, groups, k)
     kind = "standardized coefficient" if path.intercept.ndim == 1 else "norm of standardized coefficients"
-    chart = _along(
-        cv, "Coefficient path", axis, x, Axis.over(kind, [values.min(initial=0), values.max(initial=0)])
+    span = np.array([values.min(initial=0), values.max(initial=0)])
+    reach = REACH * abs(values[k]).max(initial=0) if path.n_selected[k] else np.inf
+    chart = _along(cv, "Coefficient path", axis, x, Axis.over(kind, span.clip(-reach, reach)))
+    chart.remark = "The scale suits this model, so some lines run off the chart. " * bool(
+        abs(span).max() > reach
     )
     if band:
         chart.band("faint", x[rows], band[0][rows], band[1][rows])
         others = count(len(support) - len(drawn), "other")
-        chart.remark = f"The {len(drawn)} largest have a line. The grey band holds {others}."
+        chart.remark += f"The {len(drawn)} largest features have a line, and the grey band holds {others}."
     chart.upright(f"rule-{rule}", x[k], "this model")
     for j, label in reversed(list(zip(drawn, labels, strict=True))):  # the largest on top
         detail = f"in {label}, " * (label != names[j]) + f"{number(values[k, j])} in this model"
@@ -61,7 +64,8 @@ def coefficients(cv: CrossValidation, rule: str) -> Chart:
 
 def _along(cv: CrossValidation, title: str, axis: Axis, x: Floats, y: Axis) -> Chart:
     sizes = cv.path.n_selected
-    return Chart(title, axis, y, counts={x[k]: count(sizes[k]) for k in counted_places(x, sizes, 6)})
+    counts = {x[k]: count(sizes[k]) for k in counted_places(x, sizes, 6)} if np.ptp(sizes) else {}
+    return Chart(title, axis, y, counts=counts)
 
 
 def _grid(cv: CrossValidation) -> tuple[Axis, Floats]:

@@ -1,6 +1,6 @@
 """How well held-out rows are predicted by the model, and by the covariates alone."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -23,7 +23,7 @@ DRAWN_PARTS = 2
 POINTS = 1500
 CLASSES = 12
 STEPS = 400  # of a survival curve
-THIRDS = {"lowest third of risk": "C0", "middle third": "C2", "highest third": "C3"}
+THIRDS = {"low risk": "C0", "middle": "C7", "high risk": "C1"}
 
 
 class Fit(NamedTuple):
@@ -59,7 +59,7 @@ class Verdict(NamedTuple):
     unconverged: list[str]
 
 
-def judge(cv: CrossValidation, rule: str, problem: Problem) -> Verdict:
+def judge(cv: CrossValidation, rule: str, problem: Problem, names: Sequence[str]) -> Verdict:
     with thread_pool(1) as pool:
         job = Job(pool, lambda _: None)
         plain = baseline(job, problem, cv.folds, cv._trained)
@@ -74,22 +74,24 @@ def judge(cv: CrossValidation, rule: str, problem: Problem) -> Verdict:
         ),
     ]
     tested = np.flatnonzero((cv.folds >= 0) & (problem.weights > 0))
-    parts = list(_parts(problem, tested, cv.folds, fits))
+    parts = list(_parts(problem, tested, cv.folds, fits, names))
     panels = [_judge_of(problem)(problem, part) for part in parts[:PARTS]]
     for panel in panels[DRAWN_PARTS:]:
         panel.charts.clear()
     return Verdict(fits[1].name, panels, len(parts), len(tested), list(job.missed))
 
 
-def _parts(problem: Problem, rows: Ints, folds: Ints, fits: list[Fit]) -> Iterator[Part]:
+def _parts(
+    problem: Problem, rows: Ints, folds: Ints, fits: list[Fit], names: Sequence[str]
+) -> Iterator[Part]:
     def part(name: str, rows: Ints, *output: int) -> Part:
         own = [fit._replace(etas=fit.etas[rows, *output]) for fit in fits]
         return Part(name, problem.y[rows, *output], problem.weights[rows], folds[rows], own)
 
     if (tasks := problem.tasks) is not None:
-        yield from (part(f"task {k}", rows[tasks[rows] == k]) for k in np.unique(tasks[rows]))
+        yield from (part(names[k], rows[tasks[rows] == k]) for k in np.unique(tasks[rows]))
     elif problem.outputs > 1 and not problem.family.couples_outputs:
-        yield from (part(f"response {k}", rows, k) for k in range(problem.outputs))
+        yield from (part(names[k], rows, k) for k in range(problem.outputs))
     else:
         yield part("", rows, *[0] * (problem.offset.ndim - 1 - problem.family.couples_outputs))
 
@@ -196,7 +198,7 @@ def _survival(problem: Problem, part: Part) -> Panel:
             label, colour = list(THIRDS.items())[k] if len(groups) > 1 else ("all samples", "grey")
             chart.line(colour, *kaplan_meier(y[third == k], part.weights[third == k], time.start), label)
         panel.charts.append(chart)
-    panel.remark = "Kaplan-Meier curves, by each sample's rank of predicted risk within its fold."
+    panel.remark = "Kaplan-Meier curves, with each fold's samples divided into thirds by predicted risk."
     return panel
 
 

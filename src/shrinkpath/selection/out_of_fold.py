@@ -9,12 +9,13 @@ import numpy as np
 
 from shrinkpath.arrays import Array, Floats, Ints
 from shrinkpath.measures import Measure
+from shrinkpath.naming import Naming
 from shrinkpath.problem import Problem
 from shrinkpath.results.base import link
 from shrinkpath.selection.excerpt import copy_columns
 from shrinkpath.selection.folds import Split
 from shrinkpath.selection.job import Job
-from shrinkpath.selection.scoring import held_out
+from shrinkpath.selection.scoring import for_test_rows, held_out
 from shrinkpath.selection.unpenalized import fit_baseline, only_free
 from shrinkpath.sensitivity import left_out
 from shrinkpath.solver import Solution
@@ -37,6 +38,7 @@ class Tested(NamedTuple):
         small = problem.offset.size * len(solution) <= ROOM or etas.size <= solution.values.size
         if small or problem.matrix.far:
             return cls(scores, rows, partial(at_lambdas, etas))
+        solution = for_test_rows(problem, solution, split.weights(problem))
         return cls(scores, rows, lambda at: link(solution[at], problem.matrix, rows, problem.offset))
 
 
@@ -68,14 +70,20 @@ def baseline(job: Job, problem: Problem, folds: Ints, trained: Sequence[Array] |
         etas[rows] = left_out(small, solution, fitted, job.threads, job.advance)[0][:, 0]
     for k, counts in enumerate(trained or ()):
         small, rows = _covariates(problem.fold(problem.weights * counts)), np.flatnonzero(folds == k)
-        etas[rows] = link(fit_baseline(job.part(f"fold {k}"), small), small.matrix, rows, small.offset)[:, 0]
+        solution = for_test_rows(small, fit_baseline(job.part(f"fold {k}"), small), small.weights)
+        etas[rows] = link(solution, small.matrix, rows, small.offset)[:, 0]
     return etas
 
 
 def _covariates(problem: Problem) -> Problem:
     """Spares the passes over all other columns. One of those stays if none is free."""
-    free = np.flatnonzero(problem.factor == 0)
+    free, naming = np.flatnonzero(problem.factor == 0), problem.naming
     problem = replace(only_free(problem, free), shared={})
     if problem.tasks is not None or len(free) > FEW:
         return problem
-    return copy_columns(problem, free if len(free) else np.zeros(1, np.int64))
+    if not len(free):
+        return replace(copy_columns(problem, np.zeros(1, np.int64)), naming=Naming(1))
+    columns = np.flatnonzero(np.isin(naming.origin, naming.origin[free]))
+    names = naming.names and [naming.names[j] for j in columns.tolist()]
+    levels = {name: naming.levels[name] for name, span in naming.spans.items() if span[0] in columns}
+    return replace(copy_columns(problem, columns), naming=Naming(len(columns), names, levels))

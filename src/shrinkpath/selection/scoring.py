@@ -20,13 +20,18 @@ def held_out(problem: Problem, solution: Solution, split: Split, measure: Measur
 
     `problem` has the weights of all rows, and `solution` saw only `split.train`.
     """
-    solution = averaged(solution, problem.naming, gapped_shares(problem, split.weights(problem)))
+    solution = for_test_rows(problem, solution, split.weights(problem))
     if measure.name == "deviance" and not problem.family.independent_rows:
         return _added_deviance(problem, solution, split)
     rows = np.sort(split.test)
     etas = link(solution, problem.matrix, rows, problem.offset).T
     tasks = None if problem.tasks is None else problem.tasks[rows]
     return measure(problem.family, problem.y[rows], problem.weights[rows], etas, tasks), etas.T
+
+
+def for_test_rows(problem: Problem, solution: Solution, trained: Floats) -> Solution:
+    """With a coefficient for the levels that no row of positive `trained` weight has."""
+    return averaged(solution, problem.naming, gapped_shares(problem, trained))
 
 
 def _added_deviance(problem: Problem, solution: Solution, split: Split) -> tuple[Floats, Floats]:
