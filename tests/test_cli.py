@@ -4,36 +4,58 @@ import io
 import json
 import subprocess
 import sys
+import time
+from typing import get_args
 
 import numpy as np
 import polars as pl
-import problems
 import pytest
-from commands import caller
+from commands import assert_same, caller, simulated, table_of
 from numpy.testing import assert_allclose
 
 import shrinkpath as sh
+from shrinkpath import progress
+from shrinkpath.cli import options
+from shrinkpath.families import KINDS
+from shrinkpath.measures import MEASURES
+from shrinkpath.penalties import PENALTIES
 
 run = pytest.fixture(caller)
+table = pytest.fixture(simulated)
 
 
-@pytest.fixture
-def table(tmp_path):
-    X, y, _ = sh.simulate(60, 12, causal=3, seed=1)
-    frame = pl.DataFrame(X, schema=[f"g{j}" for j in range(12)], orient="row").with_columns(y=y)
-    frame.write_csv(tmp_path / "data.csv")
-    return frame
+def test_help_is_in_panels_with_an_example_and_loads_no_numba():
+    code = """
+import sys
+from shrinkpath.cli import app
+for command in ([], ["fit"], ["predict"], ["assess"], ["demo"]):
+    app([*command, "--help"], standalone_mode=False)
+sys.exit(bool({"numba", "numpy", "polars"} & sys.modules.keys()))
+"""
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, encoding="utf-8", check=True)
+    for part in ("Penalty", "Splits", "shrinkpath fit study.csv", "shrinkpath predict results/model.npz"):
+        assert part in done.stdout
 
 
-def test_help_does_not_load_numba():
-    code = "import sys, shrinkpath.cli; sys.exit('numba' in sys.modules)"
-    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+def test_fit_loads_no_plotting_library_and_prints_only_its_object(table, tmp_path):
+    line = [sys.executable, "-X", "importtime", "-m", "shrinkpath", "fit", "data.csv", "--target=y", "--json"]
+    done = subprocess.run(line, cwd=tmp_path, capture_output=True, text=True, check=True)
+    assert json.loads(done.stdout)["n_samples"] == 60
+    loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert loaded & {"polars", "matplotlib", "pandas", "sklearn"} == {"polars"}
+
+
+def test_the_options_offer_every_family_penalty_and_measure():
+    assert set(get_args(options.FamilyName)) == {name.replace("_", "-") for name in KINDS}
+    assert get_args(options.PenaltyName) == tuple(PENALTIES)
+    assert set(get_args(options.MeasureName)) == set(MEASURES)
 
 
 def test_the_demo_recovers_the_causal_columns(run, tmp_path):
     assert "Recovered 10 of 10" in run("demo --out shown")
     assert set(np.flatnonzero(sh.simulate()[2])) <= set(sh.load(tmp_path / "shown/model.npz").selected)
-    assert (tmp_path / "shown/demo.png").read_bytes().startswith(b"\x89PNG")
+    assert "Simulated 100 rows" in (tmp_path / "shown/report.html").read_text("utf-8")
+    assert_same(run("fit shown/demo.csv --target y --json"), sh.load("shown/model.npz"))
 
 
 def test_fit_equals_the_library_and_predict_matches_by_name(run, table, tmp_path):
@@ -59,8 +81,10 @@ def test_text_labels_choose_the_binomial_family_and_ids_stay_text(run, table, tm
     ids = [f"{row:03}" for row in range(60)]
     labels = np.where(table["y"] > 0, "case", "control")
     table.with_columns(y=labels, sample=pl.Series(ids)).write_csv(tmp_path / "data.csv")
-    assert "binomial for class 'case'" in run("fit data.csv --target y --id sample --positive case --out o")
-    run("predict o/model.npz data.csv --id sample --out p.csv")
+    summary = run("fit data.csv --target y --id sample --positive case --out o")
+    assert "y, class 'case'" in summary
+    assert "binomial, picked as 'y' has two values" in summary
+    run("predict o/model.npz data.csv --out p.csv")
     predicted = pl.read_csv(tmp_path / "p.csv", schema_overrides={"sample": pl.String})
     assert predicted["sample"].to_list() == ids
     assert ((predicted["prediction"] > 0.5) == (predicted["class"] == "case")).all()
@@ -78,46 +102,97 @@ def test_predict_uses_the_offset_that_fit_did(run, table, tmp_path):
     assert "g11" in run("predict o/model.npz new.csv", status=2)
 
 
-def test_row_numbers_written_by_r_or_pandas_are_no_feature(run, table, tmp_path):
-    table.with_row_index("").write_csv(tmp_path / "data.csv")
-    assert json.loads(run("fit data.csv --target y --json"))["n_features"] == 12
-
-
-def test_a_name_never_becomes_a_formula(run, table, tmp_path):
-    table.rename({"g0": "=1+1"}).write_csv(tmp_path / "data.csv")
-    run("fit data.csv --target y --unpenalized =1+1 --out o")
-    assert "'=1+1" in pl.read_csv(tmp_path / "o/coefficients.csv")["feature"]
+def test_text_is_never_a_formula_markup_or_a_control_code(run, table, tmp_path):
+    names = {"g0": "=1+1", "g1": "[bold]b[/x]:smile:", "g2": "<i>\x1b[2J"}
+    sites, ids = ["@a", "-b", "+c"] * 20, [f"=A{row}" for row in range(60)]
+    table.rename(names).with_columns(site=pl.Series(sites), id=pl.Series(ids)).write_csv("data.csv")
+    line = "data.csv --target y --folds 3 --fold-groups site --out o"
+    line += "".join(f" --unpenalized '{name}'" for name in names.values())
+    for summary in (run(f"fit {line}"), run(f"assess {line} --scheme leave-group-out")):
+        assert summary.count("[bold]b[/x]:smile:") == summary.count("<i>\\x1b[2J") == 2
+        assert "\x1b" not in summary
+    assert "<i>\x1b" not in (tmp_path / "o/report.html").read_text("utf-8")
+    assert "'=1+1" in pl.read_csv("o/coefficients.csv")["feature"]
+    assert "'=1+1" in pl.read_csv("o/frequencies.csv")["feature"]
+    assert set(pl.read_csv("o/scores.csv")["group"]) == {"'@a", "'-b", "'+c"}
+    assert table_of(run("predict o/model.npz data.csv"))["id"][0] == "'=A0"
 
 
 @pytest.mark.parametrize(
-    ("content", "options", "named"),
+    ("line", "name"),
     [
-        ("a,y\n1,2\n3,4\n", "--target z", "'z'"),
-        ("a,y\n1,2\noops,4\n5,7\n", "--target y", "'a', data row 2, is 'oops'"),
-        ("a,y\n1,2\nNA,4\n5,7\n", "--target y", "'a', data row 2, is missing"),
-        ("a,y\n1,x\n2,y\n3,z\n", "--target y", "two classes"),
-        ("a,a,y\n1,2,3\n", "--target y", "more than one column named 'a'"),
-        ("a,y\n1,2\n3,4,5\n", "--target y", "line 3, has 3 cells"),
-        ("a,y\n", "--target y", "no rows"),
-        ("", "--target y", "is empty"),
-        ("y\n1\n2\n", "--target y", "no column left"),
-        ("a,y\n1,2\n2,3\n3,5\n", "--target y", "fewer folds"),
-        ("a,y\n1,2\n", "--target y --penalty ridge --l1-ratio 0.5", "--l1-ratio"),
-        ("a,y\n1,2\n", "--target y --penalty stepwise --family multinomial", "multinomial"),
+        ("fit o/report.html --target y --out o", "report.html"),
+        ("fit data.csv --target y --groups o/coefficients.csv --out o", "coefficients.csv"),
+        ("fit data.csv --target y --sets o/coefficients.csv --out link", "coefficients.csv"),
+        ("assess data.csv --target y --labels o/scores.csv --out o", "scores.csv"),
+        ("assess data.csv --target y --edges o/frequencies.csv --out o", "frequencies.csv"),
+        ("predict o/model.npz data.csv --out link/model.npz", "model.npz"),
+        ("predict model.npz o/new.csv --out ./o/new.csv", "new.csv"),
     ],
 )
-def test_bad_input_gets_one_message_and_no_output(run, tmp_path, content, options, named):
-    (tmp_path / "bad.csv").write_text(content)
-    message = run(f"fit bad.csv {options} --out o", status=2)
-    assert named in message
-    assert not (tmp_path / "o").exists()
+def test_an_input_is_never_overwritten(run, table, tmp_path, line, name):
+    (tmp_path / "o").mkdir()
+    (tmp_path / "link").symlink_to("o")
+    (tmp_path / "o" / name).write_text("mine")
+    assert "overwritten" in run(line, status=2)
+    assert {file.name: file.read_text() for file in (tmp_path / "o").iterdir()} == {name: "mine"}
 
 
-def test_an_input_is_never_overwritten(run, table, tmp_path):
-    run("fit data.csv --target y --out o")
-    before = (tmp_path / "data.csv").read_bytes()
-    assert "overwritten" in run("predict o/model.npz data.csv --out ./data.csv", status=2)
-    assert (tmp_path / "data.csv").read_bytes() == before
+def test_a_failed_run_leaves_the_earlier_one_whole_and_says_so(run, table, tmp_path):
+    run("fit data.csv --target y --folds 3 --out o")
+    before = (tmp_path / "o/model.npz").read_bytes()
+    assert "of an earlier run" in run("fit data.csv --target z --out o", status=2)
+    (tmp_path / "o/report.html").unlink()
+    (tmp_path / "o/report.html").mkdir()
+    assert "report.html" in run("fit data.csv --target g0 --folds 3 --out o", status=2)
+    assert (tmp_path / "o/model.npz").read_bytes() == before
+    assert len(list((tmp_path / "o").iterdir())) == 3
+    assert "no writable folder" in run("fit data.csv --target y --out data.csv/o", status=2)
+
+
+def test_a_model_that_was_saved_from_python_predicts_too(run, table):
+    model = sh.fit(table.drop("y"), table["y"])[30]
+    model.save("m.npz")
+    assert_allclose(table_of(run("predict m.npz data.csv"))["prediction"], model.predict(table))
+
+
+@pytest.mark.parametrize(
+    ("options", "arguments"),
+    [
+        ("--repeats 3 --test-share 0.25 --rule 1se", {"repeats": 3, "test_share": 0.25, "rule": "1se"}),
+        (
+            "--scheme bootstrap --repeats 3 --measure mae",
+            {"scheme": "bootstrap", "repeats": 3, "measure": "mae"},
+        ),
+        ("--scheme leave-group-out --fold-groups site", {"scheme": "leave-group-out"}),
+    ],
+)
+def test_assess_equals_the_library(run, table, options, arguments):
+    sites = {"fold_groups": np.array(["a", "b", "c"] * 20)} if "site" in options else {}
+    (table.with_columns(site=sites["fold_groups"]) if sites else table).write_csv("data.csv")
+    X, y = table.drop("y").to_numpy(), table["y"].to_numpy()
+    want = sh.assess(X, y, penalty_factor={0: 0}, folds=3, seed=2, **arguments, **sites)
+    line = f"assess data.csv --target y --unpenalized g0 --folds 3 --seed 2 --out o {options}"
+    result = json.loads(run(f"{line} --json"))
+    assert_allclose([result["scores"], result["baseline"]], [want.scores, want.baseline])
+    assert result["frequency"] == {f"g{j}": share for j, share in enumerate(want.frequency) if share}
+    assert_allclose(pl.read_csv("o/scores.csv")["score"], want.scores)
+    written = dict(pl.read_csv("o/frequencies.csv")["feature", "frequency"].rows())
+    assert [written[f"g{j}"] for j in range(12)] == want.frequency.tolist()
+    assert f"{want.scores.mean():.4g}" in run(line)
+
+
+def test_on_a_terminal_a_bar_appears_before_the_first_advance(monkeypatch, capsys):
+    monkeypatch.setattr(progress, "PATIENCE", 0)
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    monkeypatch.setenv("TERM", "xterm")
+    shown = ""
+    with progress.Progress(None, "Waiting"):
+        for _ in range(3000):
+            if "Waiting" in (shown := shown + capsys.readouterr().err):
+                break
+            time.sleep(0.01)
+    assert "Waiting" in shown
 
 
 def test_blank_lines_and_trailing_commas_change_nothing(run, table, tmp_path):
@@ -132,57 +207,8 @@ def test_names_labels_and_ids_come_back_as_written(run, table, tmp_path, pair):
     labels = np.where(table["y"] > 0, pair[1], pair[0])
     table = table.with_columns(y=labels, sample=pl.lit("NA")).rename({"g0": '"in"'})
     table.write_csv(tmp_path / "data.csv")
-    result = json.loads(run('fit data.csv --target y --id sample --unpenalized "in" --out o --json'))
+    result = json.loads(run("fit data.csv --target y --id sample --unpenalized '\"in\"' --out o --json"))
     assert str(result["positive"]) == pair[1]
     assert '"in"' in pl.read_csv(tmp_path / "o/coefficients.csv")["feature"]
     predicted = pl.read_csv(io.StringIO(run("predict o/model.npz data.csv --id sample")), infer_schema=False)
     assert (set(predicted["class"]), set(predicted["sample"])) == (set(pair), {"NA"})
-
-
-@pytest.mark.parametrize(
-    ("options", "penalty"),
-    [
-        ("lq --q 0.5", sh.Lq(0.5)),
-        ("mcp --gamma 2", sh.MCP(2)),
-        ("scad", sh.SCAD()),
-        ("stepwise", sh.Stepwise()),
-    ],
-)
-def test_every_penalty_has_its_options(run, table, tmp_path, options, penalty):
-    run(f"fit data.csv --target y --folds 3 --out o --penalty {options}")
-    assert sh.load(tmp_path / "o/model.npz").penalty == penalty
-
-
-def test_the_multinomial_family_reports_each_class(run, table, tmp_path):
-    table = table.with_columns(y=np.array(["low", "mid", "top"])[np.digitize(table["y"], [-1, 1])])
-    table.write_csv(tmp_path / "data.csv")
-    result = json.loads(run("fit data.csv --target y --family multinomial --folds 3 --out o --json"))
-    model = sh.cross_validate(table.drop("y"), table["y"], "multinomial", folds=3).model()
-    j = model.selected[0]
-    assert result["coefficients"][f"g{j}"] == pytest.approx(
-        dict(zip(model.classes, model.coef[j], strict=True))
-    )
-    assert result["intercept"]["top"] == pytest.approx(model.intercept[2])
-    assert pl.read_csv(tmp_path / "o/coefficients.csv").columns == ["feature", "class", "coefficient"]
-    predicted = pl.read_csv(io.StringIO(run("predict o/model.npz data.csv")))
-    assert_allclose(predicted["prediction_low", "prediction_mid", "prediction_top"], model.predict(table))
-    assert predicted["class"].to_list() == model.predict(table, "class").tolist()
-
-
-def test_the_gamma_family(run, table, tmp_path):
-    table.with_columns((pl.col("y") / 3).exp()).write_csv(tmp_path / "data.csv")
-    result = json.loads(run("fit data.csv --target y --family gamma --folds 3 --json"))
-    model = sh.cross_validate(table.drop("y"), (table["y"] / 3).exp(), "gamma", folds=3).model()
-    assert result["coefficients"] == pytest.approx({f"g{j}": model.coef[j] for j in model.selected})
-
-
-def test_leukemia_from_training_file_to_held_out_classes(run, tmp_path):
-    X, y = problems.real("leukemia")
-    frame = pl.DataFrame(X, orient="row").with_columns(kind=np.where(y, "AML", "ALL"))
-    frame[:38].write_csv(tmp_path / "train.csv")
-    frame[38:].write_csv(tmp_path / "test.csv")
-    run("fit train.csv --target kind --penalty elastic-net --out o")
-    predicted = pl.read_csv(io.StringIO(run("predict o/model.npz test.csv")))
-    model = sh.cross_validate(X[:38], y[:38], "binomial", sh.ElasticNet()).model()
-    assert_allclose(predicted["prediction"], model.predict(X[38:]), atol=1e-6)
-    assert (predicted["class"] != frame["kind"][38:]).sum() <= 4

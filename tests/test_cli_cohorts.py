@@ -63,6 +63,7 @@ def table_of(output):
         (fam(), labels("#FID\tIID\tnote\ty\tage", "f{i}\ti{i}\t\t{y}\t{age}"), ""),
         (fam(), labels("FID\tIID\ty\tage", "  f{i} i{i}\t{y}   {age} "), ""),
         (fam(), "\ufeff" + labels("age;y;iid;fid", "{age};{y};i{i};f{i}").replace("\n", "\r\n\r\n"), ""),
+        (fam(), labels("who y age", "i{i} {y} {age}"), ""),
         (fam("0"), labels("#IID y age", "i{i} {y} {age}"), ""),
         (fam('"{i}"', "1"), labels('"FamID","y","age","ldl"', '"{i}",{y},{age},{y}'), "--id FamID"),
         (fam("{i}", "00{i}"), labels("who,y,age", "00{i}, {y}, {age}"), "--id who"),
@@ -85,7 +86,7 @@ def test_dropped_samples_are_counted_by_reason(run, files):
     assert_same(output := run(f"{FIT} --json"), reference(cohort, slice(6, N)))
     assert json.loads(output)["dropped"] == {"not in l.txt": 2, "y is missing": 3, "age is missing": 1}
     summary = run(FIT)
-    for part in ("54 of the 60", "2 dropped: not in l.txt", "3 dropped: y is", "1 of the rows of l.txt"):
+    for part in ("54 of 60", "2 dropped: not in l.txt", "3 dropped: y is", "1 of its rows match no"):
         assert part in summary
 
 
@@ -97,7 +98,7 @@ def test_filters_see_the_samples_that_are_used(run, files):
     model = sh.load("o/model.npz")
     assert model.feature_names == ("rs0", "rs1", "rs2", "rs3", "rs4", "age")
     assert 0 < model.n_selected <= 2
-    assert "5 of 8 are used" in summary
+    assert "5 of 8; 2 dropped: below" in summary
 
 
 @pytest.mark.parametrize("options", ["", "--labels l.txt --target y"])
@@ -126,7 +127,7 @@ def test_zero_is_a_value_beside_one_alone_or_under_another_family(run, files):
         (fam("f{half}", "1"), labels(), FIT, "c.bed has more than one row"),
         (fam("x{i}"), labels(), FIT, "share no sample"),
         (fam("0", "0{i}"), labels("IID y age", "{i} {y} {age}"), FIT, "share no sample"),
-        (fam(), labels("who y age", "i{i} {y} {age}"), FIT, "--id"),
+        (fam(), labels("who y age", "1{i} {y} {age}"), FIT, "--id"),
         (fam("f{half}", "{odd}"), labels("who y age", "i{i} {y} {age}"), f"{FIT} --id who", "Neither FID"),
         (fam("{i}", "1{i}"), labels("who y age", "{i} {y} {age}"), f"{FIT} --id who", "both FID and IID"),
         (fam(), labels(), f"{FIT} --id who", "'who', which l.txt lacks"),
@@ -134,11 +135,11 @@ def test_zero_is_a_value_beside_one_alone_or_under_another_family(run, files):
         (fam(), labels(), f"{FIT} --covariate y", "--covariate names 'y'"),
         (fam(), labels(), f"{FIT} --min-maf 0.7", "--min-maf"),
         (fam(), labels(), f"{FIT} --ignore rs99", "'rs99'"),
-        (fam(), labels(rows=range(1, N)) + "f0 i0 1 old\n", FIT, "'age', data row 60, is 'old'"),
-        (fam(), labels(rows=range(1, N)) + "f0 i0 low 9\n", FIT, "'y', data row 60, is 'low'"),
+        (fam(), labels(rows=range(1, N)) + "f0 i0 1 old\n", FIT, "'old' at line 61 of l.txt, column 'age'"),
+        (fam(), labels(rows=range(1, N)) + "f0 i0 low 9\n", FIT, "'y' is 'low' at line 61 of l.txt"),
         (fam(), labels() + "f0 i0 1\n", FIT, "line 62, has 3 cells"),
         (fam(), labels(line="f{i} i{i} 1 {age}"), FIT, "every sample"),
-        (fam(), labels(rows=range(1, N)) + "f0 i0 1 inf\n", FIT, "'age', data row 60, is 'inf'"),
+        (fam(), labels(rows=range(1, N)) + "f0 i0 1 inf\n", FIT, "infinite value at line 61 of l.txt"),
         (fam(), "\n", FIT, "header"),
         (fam(), labels(), "fit c.bed --out o", "60 dropped: the .fam's phenotype is missing"),
         (fam(), labels(), "fit c.bed --target y --out o", "--labels"),
@@ -188,8 +189,30 @@ def test_labels_beside_a_table(run, files):
     assert result["who"].to_list() == [f"0{i}" for i in range(2, N)]
     assert_allclose(result["prediction"].cast(float), model.predict(X))
     assert "--id" in run(FIT.replace("c.bed", "x.csv"), status=2)
+    assert table_of(run("predict o/model.npz x.csv --labels l.txt")).equals(result)
     assert "for a .bed" in run("predict o/model.npz x.csv --genetic-only", status=2)
     assert "alleles" in run("predict o/model.npz c.bed", status=2)
+
+
+def test_several_beds_and_a_covariate_of_text(run, files, tmp_path):
+    cohort = files(text=labels("FID IID y age", "f{i} i{i} {y} sex{odd}"))
+    write(tmp_path / "a", COPIES[:, :3], BIM[:3])
+    write(tmp_path / "b", COPIES[:, 3:], BIM[3:])
+    X = cohort.with_covariates(pl.DataFrame({"age=sex1": np.arange(N) % 2}))
+    model = sh.cross_validate(X, Y, folds=3).model()
+    assert_same(run(f"{FIT.replace('c.bed', 'a.bed b.bed')} --json"), model)
+    predicted = table_of(run("predict o/model.npz b.bed a.bed --labels l.txt"))
+    assert_allclose(predicted["prediction"].cast(float), model.predict(X))
+
+
+def test_the_scores_of_a_replaced_model_go_and_other_scores_stay(run, files, tmp_path):
+    files()
+    run(FIT)
+    run(on_a_table := "fit l.txt --target y --folds 3 --out o")
+    assert not (tmp_path / "o/scores.txt").exists()
+    (tmp_path / "o/scores.txt").write_text("mine")
+    run(on_a_table)
+    assert (tmp_path / "o/scores.txt").read_text() == "mine"
 
 
 def test_arabidopsis_whose_phenotypes_are_in_another_order(run):

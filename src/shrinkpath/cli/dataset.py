@@ -1,123 +1,167 @@
-"""What `shrinkpath fit` fits: X, y and the other columns that its options name."""
+"""What `fit` and `assess` hand to the library, and what they tell the user about it."""
 
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Any
 
 import polars as pl
 
 from shrinkpath.checks import between, listing
-from shrinkpath.cli.request import Request
-from shrinkpath.cli.samples import Samples, is_bed
+from shrinkpath.cli import choices, target
+from shrinkpath.cli.options import Analysis, flag
+from shrinkpath.cli.samples import Samples, lacking
+from shrinkpath.cli.table import Table
+from shrinkpath.cli.target import Target
+from shrinkpath.cli.wording import rewording
 from shrinkpath.errors import InputError
-from shrinkpath.files import tables
 from shrinkpath.files.plink import Genotypes
+
+ROLES = ("id", *choices.SURVIVAL, "weights", "offset", "fold_groups")
+PASSED_ON = (
+    *("folds", "relax", "adaptive", "seed", "standardize", "max_features"),
+    *("min_ratio", "tol", "impute", "threads"),
+)
 
 
 @dataclass(frozen=True)
 class Dataset:
-    X: Any
-    y: pl.Series
-    family: str
-    options: dict[str, Any]  # of `cross_validate`
+    arguments: dict[str, Any]  # of `cross_validate` and `assess`
     samples: Samples
-    notes: list[str]
+    target: Target
+    left_out: list[str]  # as IDs
+    facts: dict[str, str]
+    rewording: AbstractContextManager[None]
+
+    def description(self) -> dict[str, Any]:
+        """For --json."""
+        return {
+            "n_samples": len(self.arguments["y"]),
+            "dropped": self.samples.dropped,
+            "id_columns": self.left_out,
+            "target": self.target.names,
+            "family": self.target.family.name,
+            "penalty": str(self.arguments["penalty"]),
+        }
 
 
-def read(request: Request) -> Dataset:
-    _refuse_misfits(request)
-    text = [name for name in (request.target, request.fold_groups) if name]
-    samples = Samples(request.data, request.labels, request.sample_id, text)
-    y, covariates = _target(samples, request), list(dict.fromkeys(request.covariate or []))
-    if both := samples.from_both(covariates):
-        raise InputError(f"--covariate names {listing(both)}, which both tables have. Rename it in one.")
-    beside = [samples.column(name, "--covariate") for name in covariates]
-    by_row = {
-        role: samples.column(name, f"--{role.replace('_', '-')}", numbers=role != "fold_groups")
-        for role in ("weights", "offset", "fold_groups")
-        if (name := getattr(request, role))
+def read(options: Analysis) -> Dataset:
+    _refuse_misfits(options)
+    family, roles = choices.family(options), choices.given(options, ROLES)
+    free = list(dict.fromkeys([*(options.unpenalized or []), *(options.covariate or [])]))
+    text = [*(options.target or []), *choices.given(options, ("event", "strata", "fold_groups")).values()]
+    used = {*_taken(options), *free, *(options.keep or []), *(options.categorical or [])}
+    samples = Samples(options, text, used - {options.id})
+
+    y = target.read(samples, options, family)
+    by_row: dict[str, pl.Series] = {
+        role: samples.numbers(roles[role], flag(role)) for role in ("weights", "offset") if role in roles
     }
+    if options.fold_groups:
+        by_row["fold_groups"] = samples.column(options.fold_groups, "--fold-groups")
+    covariates = _covariates(samples, options)
     X: Any
-    if samples.genotypes:
-        X, notes = _variants(samples.kept(samples.genotypes), request)
-        X = X.with_covariates(samples.kept(pl.DataFrame(beside))) if beside else X
+    facts: dict[str, str]
+    if samples.table:
+        left_out = list(dict.fromkeys([*samples.id_columns, *samples.identifiers]))
+        X, facts = samples.kept(_features(samples.table, options, [*left_out, *y.names], covariates)), {}
+        names = X.columns
     else:
-        X, notes = samples.kept(_features(samples, request, beside)), []
+        left_out, (X, facts) = [], _variants(samples.kept(samples.genotypes), options)
+        X = X.with_covariates(samples.kept(pl.DataFrame(covariates))) if covariates else X
+        names = X.feature_names
+    penalty, matched = choices.penalty(options, names)
 
-    labels = tables.labels(samples.kept(y))
-    if (request.labels or samples.genotypes) and labels.n_unique() == 1:
-        raise InputError(f"{y.name!r} is {labels[0]!r} in every sample that is left. {samples}")
-    family = request.family or ("binomial" if labels.n_unique() == 2 else "gaussian")
-    if request.family is None:
-        notes.append(
-            f"Family: {family}, as {y.name!r} has {labels.n_unique()} values. --family overrides this."
-        )
-    if family not in ("binomial", "multinomial"):
-        remedy = "A target must be numbers, or exactly two classes. For more, give --family multinomial."
-        labels = samples.kept(samples.parsed(y, remedy))
-    options = {role: samples.kept(column) for role, column in by_row.items()}
-    options["penalty_factor"] = dict.fromkeys([*(request.unpenalized or []), *covariates], 0) or None
-    return Dataset(X, labels, family, options, samples, notes)
+    arguments = choices.given(options, PASSED_ON) | {role: samples.kept(own) for role, own in by_row.items()}
+    roles |= {"y": y.names[0]} if len(y.names) == 1 else {}
+    with samples.rewording(roles):
+        arguments |= {"X": X, "y": y.kept(samples), "family": y.family, "penalty": penalty}
+    arguments["penalty_factor"] = dict.fromkeys(free, 0) or None
+    if options.positive is not None and y.family.name != "cox":
+        arguments["positive"] = target.label(arguments["y"], options.positive) if y.has_classes else ""
+
+    method = "relaxed " * options.relax + "adaptive " * options.adaptive + str(penalty)
+    facts = {
+        **samples.facts(),
+        **facts,
+        "Left out": f"{listing(left_out)}, taken for {'IDs' if left_out[1:] else 'an ID'}" * bool(left_out),
+        "Ignored": listing(options.ignore or []),
+        "Unpenalized": ", ".join(free),
+        "Target": ", ".join(y.names),
+        "Family": str(y.family) + f", picked as {y.reason}. --family overrides this" * bool(y.reason),
+        "Penalty": method,
+        **matched,
+    }
+    facts = {name: fact for name, fact in facts.items() if fact}
+    return Dataset(arguments, samples, y, left_out, facts, samples.rewording(roles))
 
 
-def _refuse_misfits(request: Request) -> None:
-    if not is_bed(request.data):
-        if request.target is None:
-            raise InputError("Give --target, the column to predict.")
-        if request.min_maf or request.min_call_rate:
-            raise InputError(f"--min-maf and --min-call-rate are for a .bed, and {request.data} is a table.")
-    between(request.min_maf, "--min-maf", 0, 0.5)
-    between(request.min_call_rate, "--min-call-rate", 0, 1)
-    for option, names in (("--unpenalized", request.unpenalized), ("--covariate", request.covariate)):
-        if both := sorted(_taken(request).intersection(names or [])):
+def _refuse_misfits(options: Analysis) -> None:
+    if not options.is_bed and (options.min_maf or options.min_call_rate):
+        raise InputError(f"--min-maf and --min-call-rate are for a .bed, and {options.data[0]} is a table.")
+    between(options.min_maf, "--min-maf", 0, 0.5)
+    between(options.min_call_rate, "--min-call-rate", 0, 1)
+    for option in ("unpenalized", "covariate", "keep"):
+        if both := sorted(_taken(options).intersection(getattr(options, option) or [])):
             raise InputError(
-                f"{option} names {listing(both)}, which another option takes out of the features."
+                f"{flag(option)} names {listing(both)}, which another option takes out of the features."
             )
+    if options.is_bed and (others := set(options.categorical or []).difference(options.covariate or [])):
+        raise InputError(f"Beside a .bed, --categorical is for a --covariate, unlike {min(others)!r}.")
 
 
-def _taken(request: Request) -> set[str]:
-    roles = request.target, request.sample_id, request.weights, request.offset, request.fold_groups
-    return {name for name in (*roles, *(request.ignore or [])) if name}
+def _taken(options: Analysis) -> set[str]:
+    return {*choices.given(options, ROLES).values(), *(options.target or []), *(options.ignore or [])}
 
 
-def _target(samples: Samples, request: Request) -> pl.Series:
-    if request.target is None:
-        return samples.phenotype()
-    y = samples.column(request.target, "--target", numbers=False)
-    codes = y.cast(pl.Float64, strict=False)
-    if samples.genotypes and request.family in (None, "binomial") and set(codes.drop_nulls()) == {0, 1, 2}:
-        samples.drop(
-            codes == 0, f"{y.name} is 0, PLINK's missing code beside 1 and 2 (--family overrides this)"
-        )
-    return y
+def _covariates(samples: Samples, options: Analysis) -> list[pl.Series]:
+    """Those of the labels. One of DATA is a feature already."""
+    columns = []
+    for name in dict.fromkeys(options.covariate or []):
+        if samples.home(name, "--covariate") is samples.labels:
+            if samples.table and name in samples.table.names:
+                raise InputError(f"--covariate names {name!r}, which both tables have. Rename it in one.")
+            column = samples.column(name, "--covariate", needed=not options.impute)
+            columns.append(_categorical(column) if name in (options.categorical or []) else column)
+    return columns
 
 
-def _variants(genotypes: Genotypes, request: Request) -> tuple[Genotypes, list[str]]:
+def _categorical(column: pl.Series) -> pl.Series:
+    text = column.cast(pl.String)
+    return (text.str.strip_suffix(".0") if column.dtype.is_float() else text).cast(pl.Categorical)
+
+
+def _variants(genotypes: Genotypes, options: Analysis) -> tuple[Genotypes, dict[str, str]]:
     """The filters see only the samples that are used."""
-    notes, total = [], len(genotypes.variants)
-    if request.ignore:
+    reasons, total = [], len(genotypes.variants)
+    if options.ignore:
         names = pl.Series(genotypes.feature_names)
-        if unknown := [name for name in request.ignore if name not in names]:
-            raise InputError(f"--ignore names {listing(unknown)}, and {request.data} has no such variants.")
-        genotypes = genotypes.subset(variants=~names.is_in(request.ignore))
-        notes.append(f"  {total - len(genotypes.variants):,} dropped: --ignore")
-    passed = genotypes.filter(request.min_maf, request.min_call_rate)
+        if unknown := [name for name in options.ignore if name not in names]:
+            raise InputError(f"--ignore names {listing(unknown)}, and the .bim has no such variants.")
+        genotypes = genotypes.subset(variants=~names.is_in(options.ignore))
+    with rewording():
+        passed = genotypes.filter(options.min_maf, options.min_call_rate)
     if failed := len(genotypes.variants) - len(passed.variants):
-        limits = {"--min-maf": request.min_maf, "--min-call-rate": request.min_call_rate}
+        limits = {"--min-maf": options.min_maf, "--min-call-rate": options.min_call_rate}
         given = " or ".join(f"{option} {limit:g}" for option, limit in limits.items() if limit)
-        notes.append(f"  {failed:,} dropped: below {given}")
-    return passed, [f"Variants: {len(passed.variants):,} of {total:,} are used.", *notes]
+        reasons.append(f"{failed:,} dropped: below {given}")
+    used = f"{len(passed.variants):,}" + f" of {total:,}" * (len(passed.variants) < total)
+    return passed, {"Variants": "; ".join([used, *reasons])}
 
 
-def _features(samples: Samples, request: Request, covariates: list[pl.Series]) -> pl.DataFrame:
+def _features(
+    table: Table, options: Analysis, others: list[str], covariates: list[pl.Series]
+) -> pl.DataFrame:
     """Every column of the table that has no other role, and the covariates."""
-    table, beside = samples.table, {column.name for column in covariates}
-    tables.require_columns(table, request.ignore or [], "--ignore")
-    tables.require_columns(
-        table, [name for name in request.unpenalized or [] if name not in beside], "--unpenalized"
-    )
-    taken = _taken(request) | beside | {*samples.ids.columns, tables.ROW_NAMES}
-    names = [name for name in table.columns if name not in taken]
-    if not names and not covariates:
-        raise InputError(f"{request.data} has no column left to use as a feature.")
-    remedy = "Correct it, or leave the column out with --ignore or --id."
-    return pl.DataFrame([*tables.features(table, names, remedy), *covariates])
+    known = table.names.keys() | {column.name for column in covariates}
+    for option in ("ignore", "unpenalized", "keep", "categorical"):
+        if absent := [name for name in getattr(options, option) or [] if name not in known]:
+            raise lacking(flag(option), absent, table)
+    frame, taken = table.frame.clone(), table.names.keys() & {*_taken(options), *others}
+    if len(taken) == len(known):
+        raise InputError(f"{table.file} has no column left to use as a feature.")
+    for name in table.names.keys() & (options.categorical or []):
+        frame.replace_column(frame.get_column_index(name), _categorical(frame[name]))
+    frame = frame.hstack(covariates)
+    for name in taken:
+        frame.drop_in_place(name)  # `drop` plans a query over every column
+    return frame

@@ -1,49 +1,37 @@
 """`shrinkpath demo`"""
 
-from io import BytesIO
-from pathlib import Path
-
 import numpy as np
+import polars as pl
 
-from shrinkpath.display import table
-from shrinkpath.selection import CrossValidation, cross_validate
+from shrinkpath.cli import terminal, training
+from shrinkpath.cli.options import Demo
+from shrinkpath.cli.output import write_all
+from shrinkpath.cli.recipe import Recipe
+from shrinkpath.files.tables import csv_text
+from shrinkpath.selection import cross_validate
 from shrinkpath.simulation import simulate
 
 
-def run(out: Path | None) -> None:
+def run(options: Demo) -> None:
     X, y, truth = simulate()
-    causal = np.flatnonzero(truth)
-    print(f"Simulated {X.shape[0]} rows and {X.shape[1]:,} columns, {len(causal)} of them causal.\n")
-    cv = cross_validate(X, y)
+    cv, causal = cross_validate(X, y), np.flatnonzero(truth)
     model = cv.model()
     coef, others = model.coef, np.setdiff1d(model.selected, causal)
-    print(f"{cv}\n")
-    print(
-        table(
-            ["causal column", "true", "estimated"],
-            ([model.feature_names[j], truth[j], coef[j]] for j in causal),
-        )
+    data = f"Simulated {X.shape[0]} rows and {X.shape[1]:,} columns, {len(causal)} of them causal"
+    lines = [
+        f"Recovered {np.count_nonzero(coef[causal])} of {len(causal)} causal columns. "
+        f"{len(others)} others were selected too, none larger than {abs(coef[others]).max(initial=0):.2f}."
+    ]
+    if options.out is not None:
+        files = training.outputs(cv, "min", Recipe(targets=["y"]), "The demo", {"Data": data})
+        table = pl.DataFrame(X, list(model.feature_names), orient="row").with_columns(y=y)
+        files["demo.csv"] = csv_text(table).encode()
+        write_all(options.out, files, training.stale(options.out, files, []))
+        lines.append(f"Wrote {', '.join(files)} to {options.out}")
+    rows = [[model.feature_names[j], truth[j], coef[j]] for j in causal]
+    terminal.show(
+        terminal.text(f"{data}."),
+        *training.overview(cv, "min"),
+        terminal.table(["causal column", "true", "estimated"], rows),
+        terminal.lines(lines, "bold"),
     )
-    print(
-        f"\nRecovered {np.count_nonzero(coef[causal])} of {len(causal)} causal columns. "
-        f"{len(others)} others were selected too, none larger than {abs(coef[others]).max(initial=0):.2f}.\n"
-        f"{cv.path.converged.sum()} of {len(cv.path)} lambdas are certified optimal "
-        f"(worst violation {cv.path.violation.max():.0e})."
-    )
-    if out is not None:
-        from shrinkpath.cli.output import model_files, write_all
-
-        files = model_files(model) | {"demo.png": _picture(cv)}
-        write_all(out, files)
-        print(f"Wrote {', '.join(files)} to {out}")
-
-
-def _picture(cv: CrossValidation) -> bytes:
-    from matplotlib.figure import Figure
-
-    figure = Figure(figsize=(11, 4.5), layout="constrained")
-    left, right = figure.subplots(1, 2)
-    cv.path.plot(left)
-    cv.plot(right)
-    figure.savefig(picture := BytesIO(), format="png")
-    return picture.getvalue()

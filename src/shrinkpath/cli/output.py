@@ -1,38 +1,48 @@
 """What the commands leave on disk."""
 
-from collections.abc import Iterable, Mapping
-from contextlib import ExitStack
-from io import BytesIO
+import os
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from shrinkpath.errors import InputError
 from shrinkpath.files.atomic import replacing
-from shrinkpath.files.tables import csv_text
-from shrinkpath.results import Model
-
-MODEL_FILES = ("model.npz", "coefficients.csv")
 
 
-def model_files(model: Model) -> dict[str, bytes]:
-    model.save(archive := BytesIO())
-    coefficients = csv_text(model.to_frame().drop("standardized"))
-    return dict(zip(MODEL_FILES, (archive.getvalue(), coefficients.encode()), strict=True))
+@contextmanager
+def guarding(folder: Path, names: Collection[str], inputs: Iterable[Path]) -> Iterator[None]:
+    """Refuses outputs that cannot or must not be written before the work starts.
+
+    If the work fails, its message says that the outputs which exist are not its own.
+    """
+    present = [name for name in names if os.path.exists(folder / name)]  # noqa: PTH110  (never raises)
+    sources = [file for file in inputs if os.path.exists(file)]  # noqa: PTH110
+    for name in present:
+        if any(map((folder / name).samefile, sources)):
+            raise InputError(f"{folder / name} is an input, and would be overwritten. Choose another --out.")
+    nearest = next(filter(os.path.exists, [folder.absolute(), *folder.absolute().parents]))
+    if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
+        raise InputError(f"Cannot write in {folder}: {nearest} is no writable folder. Choose another --out.")
+    try:
+        yield
+    except InputError as error:
+        if not present:
+            raise
+        raise InputError(
+            f"{error} Nothing was written: {folder / present[0]} is of an earlier run."
+        ) from error
 
 
-def refuse_overwriting(outputs: Iterable[Path], inputs: list[Path]) -> None:
-    for output in outputs:
-        if output.exists() and any(each.exists() and output.samefile(each) for each in inputs):
-            raise InputError(f"{output} is an input, and would be overwritten. Choose another --out.")
-
-
-def write_all(folder: Path, files: Mapping[str, bytes]) -> None:
-    """No file is replaced until all are written."""
+def write_all(folder: Path, files: Mapping[str, bytes], stale: Iterable[str] = ()) -> None:
+    """No file is replaced until all are written. Then the `stale` ones are deleted."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
+        with ExitStack() as drafts:
+            for name, content in files.items():
+                stream = drafts.enter_context(replacing(folder / name))
+                stream.write(content)
+                stream.flush()
+            for name in stale:
+                (folder / name).unlink(missing_ok=True)
     except OSError as error:
-        raise InputError(f"Cannot use {folder} as the --out folder: {error.strerror}.") from error
-    with ExitStack() as drafts:
-        for name, content in files.items():
-            stream = drafts.enter_context(replacing(folder / name))
-            stream.write(content)
-            stream.flush()
+        raise InputError(f"Cannot write in {folder}: {error.strerror}. Choose another --out.") from error

@@ -1,92 +1,145 @@
 """DATA and --labels as one set of samples, with a count of those that were dropped."""
 
-from collections.abc import Collection, Sequence
-from pathlib import Path
+from collections.abc import Collection, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import polars as pl
 
 from shrinkpath.checks import listing
+from shrinkpath.cli.identifiers import NAMED, identifiers, is_serial
+from shrinkpath.cli.options import Source
+from shrinkpath.cli.table import Table
+from shrinkpath.cli.wording import reworded, rewording, with_reading_options
 from shrinkpath.errors import InputError
-from shrinkpath.files import tables
-from shrinkpath.files.labels import fid_or_iid, join, plink_ids, read_labels
+from shrinkpath.files.labels import fid_or_iid, join, plink_ids, read_classes, read_labels
 from shrinkpath.files.plink import read_plink
+from shrinkpath.files.tables import ROW_NAMES, read_table
+from shrinkpath.progress import Progress
 
-
-def input_files(data: Path, labels: Path | None) -> list[Path]:
-    beside = [data.with_suffix(ending) for ending in (".bim", ".fam")] if is_bed(data) else []
-    return [data, *beside, *([labels] if labels else [])]
-
-
-def is_bed(data: Path) -> bool:
-    return data.suffix == ".bed"
+SEPARATORS = {"tab": "\t", "\\t": "\t", "space": " "}
+READING = ("sheet", "separator", "decimal", "header", "encoding")
 
 
 class Samples:
-    """Columns are asked for first, which drops the samples that lack them. `kept` then takes the rest."""
+    """Columns are asked for first, which drops the samples that lack them. `kept` then takes the rest.
+
+    The columns in `text` stay as written, and those in `used` are not taken for IDs.
+    `usual_id` serves as --id if a table has it.
+    """
+
+    table: Table | None = None  # unless DATA is genotypes
+    labels: Table | None = None
+    _rows: pl.Series  # each sample's row of the labels
 
     def __init__(
-        self, data: Path, labels: Path | None, sample_id: str | None, text: Sequence[str] = ()
+        self, source: Source, text: Collection[str], used: Collection[str], usual_id: str | None = None
     ) -> None:
-        self.data, self._file, self.labels = data, labels, pl.DataFrame()
-        self.genotypes = read_plink(data) if is_bed(data) else None
+        _refuse_misfits(source)
+        self.file, self.name = source.data[0], ", ".join(map(str, source.data))
         self.dropped: dict[str, int] = {}
-        text = [*text, sample_id] if sample_id else text
+        self.identifiers: list[str] = []  # all the columns of DATA that look like IDs
+        self.id_columns: list[str] = []  # those that name its samples
+        self.joined_on = ""
+        with Progress(None, "Reading"):
+            self._read(source, [*text, *filter(None, [source.id, usual_id])])
+        tables = [table for table in (self.table, self.labels) if table]
+        self.id = source.id or next((usual_id for table in tables if usual_id in table.names), None)
+        if self.id and not any(self.id in table.names for table in tables):
+            raise lacking("--id", [self.id], tables[-1])
+        if self.table:
+            self.identifiers = identifiers(self.table.frame, used)
+            self.id_columns = self._id_names(self.table, self.identifiers)
+        self._keep = pl.repeat(True, len(self.table.frame if self.table else self.genotypes), eager=True)
+        if self.labels:
+            self._rows = self._by_position(self.labels) if is_cls(source) else self._joined(self.labels, used)
+            self.drop(self._rows.is_null(), f"not in {self.labels.file}")
+
+    def _read(self, source: Source, text: list[str]) -> None:
+        reading = {name: value for name in READING if (value := getattr(source, name)) is not None}
+        if source.separator in SEPARATORS:
+            reading["separator"] = SEPARATORS[source.separator]
+        missing, known = source.missing or [], set()
+        self.genotypes: Any = read_plink(source.data) if source.is_bed else None
         if self.genotypes:
-            self.table, self.ids = pl.DataFrame(), self.genotypes.samples.select(FID="fid", IID="iid")
-            if sample_id and not labels:
-                raise InputError("--id names a column of --labels, and a .bed has its IDs. Leave it out.")
+            missing, known = [*missing, "-9"], set(self.ids().rows())
         else:
-            self.table = tables.read_table(data, text=text)
-            names = [sample_id] if sample_id else plink_ids(self.table) if labels else []
-            tables.require_columns(self.table, names, "--id")
-            self.ids = pl.DataFrame([self.table[name] for name in names])
-        self._keep = pl.repeat(True, len(self.genotypes or self.table), eager=True)
-        if labels:
-            self.labels = read_labels(labels, set(self.ids.rows()) if self.genotypes else (), text)
-            self._rows = self._joined(labels, sample_id)
-            self.drop(self._rows.is_null(), f"not in {labels}")
+            with rewording(with_reading_options):
+                read, transpose = partial(read_table, self.file), bool(source.transpose)
+                self.table = Table(self.file, read, text, transpose=transpose, missing=missing, **reading)
+        if source.labels and is_cls(source):
+            classes = read_classes(source.labels).to_frame()
+            self.labels = Table(source.labels, lambda text: classes)
+        elif source.labels:
+            with rewording(with_reading_options if self.genotypes else _without_reading_options):
+                read, own = partial(read_labels, source.labels, known), reading if self.genotypes else {}
+                self.labels = Table(source.labels, read, text, missing=missing, **own)
 
-    def _joined(self, file: Path, sample_id: str | None) -> pl.Series:
-        names, ours = [sample_id] if sample_id else plink_ids(self.labels), self.ids
-        tables.require_columns(self.labels, names, "--id", file)
-        if self.genotypes and len(names) == 1:
-            ours = ours[[fid_or_iid(ours, self.labels[names[0]], self.data)]]
-        if not names or len(names) != ours.width:
+    def _id_names(self, table: Table, found: list[str]) -> list[str]:
+        if self.id and self.id in table.names:
+            return [self.id]
+        return plink_ids(table.frame) or found[:1]
+
+    def ids(self) -> pl.DataFrame:
+        """Of all samples, as text. It has no column if they have no IDs."""
+        if self.table is None:
+            return self.genotypes.samples.select(FID="fid", IID="iid")
+        return pl.DataFrame([self.table.written(name) for name in self.id_columns])
+
+    def _by_position(self, labels: Table) -> pl.Series:
+        if labels.frame.height != len(self._keep):
             raise InputError(
-                f"Samples are joined on their IDs, and {self.data} and {file} do not both have FID and IID. "
-                f"Name the column of IDs with --id. {file} has {listing(self.labels.columns)}."
+                f"{labels.file} has {labels.frame.height:,} labels, and {self.name} has {len(self._keep):,} "
+                "samples. They go by position. If the samples are columns, give --transpose."
             )
-        return join(ours, self.labels[names], self.data, file)
+        self.joined_on = "by position"
+        return pl.int_range(len(self._keep), eager=True)
 
-    def column(self, name: str, option: str, numbers: bool = True) -> pl.Series:
-        """From the labels if they have it, where a missing value drops its sample. Otherwise from DATA."""
-        if name in self.labels.columns:
-            own = tables.nulled(self.labels[name], minus_nine=bool(self.genotypes))
-            own = (tables.parsed(own) if numbers else own)[self._rows]
-            self.drop(own.is_null(), f"{name} is missing")
-            return own
-        if name in self.table.columns:
-            return tables.numeric(self.table[name]) if numbers else tables.complete(self.table[name])
-        if self.genotypes and not self._file:
+    def _joined(self, labels: Table, used: Collection[str]) -> pl.Series:
+        ours, found = self.ids(), identifiers(labels.frame, used)
+        alike = [name for name in ours.columns if name in labels.names]
+        theirs = pl.DataFrame([labels.written(name) for name in self._id_names(labels, alike + found)])
+        if self.genotypes and theirs.width == 1:
+            ours = ours[[fid_or_iid(ours, theirs.to_series(), self.file)]]
+        guessed = not self.id and any(map(_may_count_rows, theirs))
+        if guessed or not theirs.width or theirs.width != ours.width:
+            raise InputError(
+                f"Samples are joined on their IDs, and it is not plain which columns of {self.name} and "
+                f"{labels.file} hold them. Name them with --id. {labels.file} has {listing([*labels.names])}."
+            )
+        self.joined_on = f"joined on {' and '.join(theirs.columns)}"
+        return join(ours, theirs, self.file, labels.file)
+
+    def home(self, name: str, option: str) -> Table:
+        """The labels if they have the column, and otherwise DATA."""
+        tables = [table for table in (self.labels, self.table) if table]
+        if not tables:
             raise InputError(f"{option} names {name!r}, and a .bed has no such columns. Give --labels.")
-        raise tables.lacking(self.labels if self._file else self.table, [name], option, self._file)
+        for table in tables:
+            if name in table.names:
+                return table
+        raise lacking(option, [name], tables[0])
+
+    def column(self, name: str, option: str, needed: bool = True) -> pl.Series:
+        """A sample that lacks a `needed` value is dropped."""
+        table = self.home(name, option)
+        return self._aligned(table, table.column(name), needed)
+
+    def numbers(self, name: str, option: str, *remedy: str) -> pl.Series:
+        table = self.home(name, option)
+        return self._aligned(table, table.numbers(name, *remedy), needed=True)
+
+    def _aligned(self, table: Table, column: pl.Series, needed: bool) -> pl.Series:
+        column = column[self._rows] if table is self.labels else column
+        if needed:
+            self.drop(column.is_null(), f"{column.name} is missing")
+        return column
 
     def phenotype(self) -> pl.Series:
         """The .fam's own, as text."""
-        assert self.genotypes
         own = self.genotypes.samples["phenotype"]
         self.drop(own.is_null(), "the .fam's phenotype is missing")
         return own.cast(pl.String).str.strip_suffix(".0")
-
-    def parsed(self, column: pl.Series, remedy: str) -> pl.Series:
-        """What `column` gave as text, as numbers. An error names the row of the file that it is from."""
-        if column.name in self.labels.columns:
-            tables.parsed(tables.nulled(self.labels[column.name]), remedy)
-        return tables.parsed(column, remedy)
-
-    def from_both(self, names: Collection[str]) -> list[str]:
-        return [name for name in names if name in self.labels.columns and name in self.table.columns]
 
     def drop(self, which: pl.Series, reason: str) -> None:
         """A sample counts under its first reason."""
@@ -94,7 +147,7 @@ class Samples:
         if count := int(which.sum()):
             self.dropped[reason], self._keep = count, self._keep & ~which
         if not self._keep.any():
-            raise InputError(f"No sample is left. {self}")
+            raise InputError(f"No sample of {self.name} is left: {self}.")
 
     def kept(self, rows: Any) -> Any:
         """Of a column, a frame or genotypes with a row for each sample. None stays None."""
@@ -102,12 +155,60 @@ class Samples:
             return rows
         return rows[self._keep.arg_true().to_numpy()]
 
-    def unused_labels(self) -> int:
-        return self.labels.height - self._rows.count() if self._file else 0
+    def rewording(self, roles: Mapping[str, str]) -> Any:
+        """A context for calling the library on the kept samples."""
+        return rewording(partial(reworded, roles=roles, place=self._place))
+
+    def _place(self, kept_row: int, column: str) -> str:
+        row = self._keep.arg_true()[kept_row]
+        if self.labels and column in self.labels.names:
+            return self.labels.place(self._rows[row])
+        return self.table.place(row) if self.table else f"line {row + 1} of {self.file.with_suffix('.fam')}"
+
+    def facts(self) -> dict[str, str]:
+        facts = {"Data": self.name}
+        if self.labels:
+            unused = self.labels.frame.height - self._rows.count()
+            facts["Labels"] = f"{self.labels.file}, {self.joined_on}"
+            facts["Labels"] += f"; {unused:,} of its rows match no sample" * bool(unused)
+        return facts | {"Samples": str(self)}
 
     def __str__(self) -> str:
-        lines = [f"Samples: {self._keep.sum():,} of the {len(self._keep):,} in {self.data} are used."]
-        lines += [f"  {count:,} dropped: {reason}" for reason, count in self.dropped.items()]
-        if unused := self.unused_labels():
-            lines.append(f"  {unused:,} of the rows of {self._file} match no sample")
-        return "\n".join(lines)
+        used = f"{self._keep.sum():,}" + f" of {len(self._keep):,}" * bool(self.dropped)
+        return "; ".join([used, *(f"{count:,} dropped: {reason}" for reason, count in self.dropped.items())])
+
+
+def is_cls(source: Source) -> bool:
+    return source.labels is not None and source.labels.suffix.lower() == ".cls"
+
+
+def lacking(option: str, names: Sequence[str], table: Table) -> InputError:
+    first = table.frame.to_series(0)
+    turned = first.dtype == pl.String and names[0] in first
+    return InputError(
+        f"{option} names {listing(names)}, which {table.file} lacks. It has {listing([*table.names])}."
+        + f" {names[0]!r} is one of its rows: give {'--no-' if table.transposed else '--'}transpose." * turned
+    )
+
+
+def _may_count_rows(ids: pl.Series) -> bool:
+    """Joining on row numbers would go by position."""
+    return is_serial(ids) and (ids.name == ROW_NAMES or not NAMED.fullmatch(ids.name))
+
+
+def _refuse_misfits(source: Source) -> None:
+    if len(source.data) > 1 and (others := [str(file) for file in source.data if file.suffix != ".bed"]):
+        raise InputError(
+            f"DATA is one table or several .bed files, and {listing(others)} came as part of several. "
+            "An option takes one value: repeat the option for more, and quote a name with spaces."
+        )
+    if source.is_bed and source.transpose:
+        raise InputError("--transpose is for a table, and a .bed has its own layout. Leave it out.")
+    if source.is_bed and source.id and not source.labels:
+        raise InputError("--id names a column of --labels, and a .bed has its IDs. Leave it out.")
+
+
+def _without_reading_options(message: str) -> str:
+    if message == (told := with_reading_options(message)):
+        return message
+    return f"{told} Those options are for DATA alone, so save the labels as a plain CSV file in UTF-8."

@@ -1,106 +1,146 @@
 """`shrinkpath fit`"""
 
-import json
-import math
-from dataclasses import fields
+import shlex
+import sys
+from collections.abc import Mapping
+from contextlib import suppress
 from io import BytesIO
+from pathlib import Path
 from typing import Any
 
 import polars as pl
 
-from shrinkpath.cli import dataset
-from shrinkpath.cli.output import MODEL_FILES, model_files, refuse_overwriting, write_all
-from shrinkpath.cli.request import Request
-from shrinkpath.cli.samples import input_files
+from shrinkpath.checks import listing
+from shrinkpath.cli import dataset, terminal
+from shrinkpath.cli.options import Fit
+from shrinkpath.cli.output import guarding, write_all
+from shrinkpath.cli.recipe import Recipe
+from shrinkpath.cli.wording import reworded
 from shrinkpath.errors import InputError
-from shrinkpath.penalties import PENALTIES, Penalty
+from shrinkpath.files.tables import csv_text
+from shrinkpath.report import render
 from shrinkpath.results import Model
 from shrinkpath.selection import CrossValidation, cross_validate
 
-SCORES = "scores.txt"
+MODEL, COEFFICIENTS, REPORT, SCORES = FILES = "model.npz", "coefficients.csv", "report.html", "scores.txt"
 
 
-def run(request: Request) -> None:
-    outputs = (request.out / name for name in (*MODEL_FILES, SCORES))
-    refuse_overwriting(outputs, input_files(request.data, request.labels))
-    penalty, data = _penalty(request), dataset.read(request)
-    cv = cross_validate(
-        data.X,
-        data.y,
-        data.family,
-        penalty,
-        folds=request.folds,
-        measure=request.measure,
-        seed=request.seed,
-        max_features=request.max_features,
-        positive=_label(data.y, request.positive),
-        **data.options,
+def run(options: Fit) -> None:
+    with guarding(options.out, FILES if options.is_bed else FILES[:-1], options.inputs()):
+        data = dataset.read(options)
+        with data.rewording:
+            cv = cross_validate(**data.arguments, measure=options.measure)
+        model, samples = cv.model(options.rule), data.samples
+        recipe = Recipe(
+            targets=data.target.names,
+            strata=options.strata,
+            id=options.id or next(iter(samples.id_columns), None) if len(samples.id_columns) < 2 else None,
+            transpose=bool(options.transpose),
+            missing=options.missing or [],
+            wrote_scores=options.is_bed,
+        )
+        facts = _with_features(data.facts, model)
+        files = outputs(cv, options.rule, recipe, options.data[0].name, facts)
+        write_all(options.out, files, stale(options.out, files, options.inputs()))
+    if options.json:
+        terminal.show_json(data.description() | _description(cv, options.rule, recipe))
+        return
+    effects, groups = _effects(model, recipe), model.selected_groups
+    terminal.show(
+        terminal.facts(facts),
+        *overview(cv, options.rule),
+        terminal.lines([f"Selected groups: {listing(groups)}"] if groups else []),
+        terminal.table(effects.columns, effects.rows()) or terminal.text("No feature is selected."),
+        terminal.text(f"Wrote {', '.join(files)} to {options.out}", "bold"),
     )
-    model = cv.model(request.rule)
-    files = model_files(model)
-    if data.samples.genotypes:
+
+
+def outputs(
+    cv: CrossValidation, rule: str, recipe: Recipe, title: str, facts: Mapping[str, str]
+) -> dict[str, bytes]:
+    model, command = cv.model(rule), shlex.join(["shrinkpath", *sys.argv[1:]])
+    coefficients = _effects(model, recipe).drop("standardized", "group", strict=False)
+    files = {
+        MODEL: recipe.saved_with(model),
+        COEFFICIENTS: csv_text(coefficients).encode(),
+        REPORT: render(cv, title=title, rule=rule, summary=facts, command=command).encode(),
+    }
+    if recipe.wrote_scores:
         model.write_scores(scores := BytesIO())
         files[SCORES] = scores.getvalue()
-    write_all(request.out, files)
-    if request.as_json:
-        print(json.dumps(_description(cv, model, request.rule, data), indent=2))
-        return
-    joined = [str(data.samples)] if request.labels or data.samples.genotypes else []
-    if notes := [*joined, *data.notes]:
-        print(*notes, "", sep="\n")
-    print(f"{cv}\n\n{model}\n\nWrote {', '.join(files)} (rule {request.rule}) to {request.out}")
+    return files
 
 
-def _penalty(request: Request) -> Penalty:
-    kind = PENALTIES[request.penalty or ("lasso" if request.l1_ratio is None else "elastic-net")]
-    given = {
-        name: value for name in ("l1_ratio", "q", "gamma") if (value := getattr(request, name)) is not None
-    }
-    if stray := given.keys() - {field.name for field in fields(kind) if field.init}:
-        raise InputError(
-            f"--{min(stray).replace('_', '-')} has no meaning for --penalty {request.penalty or 'lasso'}."
-        )
-    if request.penalty == "lq" and not given:
-        raise InputError("--penalty lq needs --q.")
-    if (request.penalty, request.family) == ("stepwise", "multinomial"):
-        raise InputError("--penalty stepwise takes no --family multinomial. Try lasso or multi-task.")
-    return kind(**given)
+def stale(folder: Path, files: Mapping[str, bytes], inputs: list[Path]) -> list[str]:
+    """The scores of the model that is about to be replaced. Anyone else's scores.txt stays."""
+    with suppress(InputError, OSError):
+        if SCORES not in files and Recipe.of(folder / MODEL).wrote_scores:
+            return [] if any(map((folder / SCORES).samefile, inputs)) else [SCORES]
+    return []
 
 
-def _label(y: pl.Series, text: str | None) -> Any:
-    """The label that the command line's text stands for, in the target's own type."""
-    if text is None or y.dtype == pl.String:
-        return text
-    number = pl.Series([text]).cast(pl.Float64, strict=False)[0]
-    return text if number is None else number
-
-
-def _description(cv: CrossValidation, model: Model, rule: str, data: dataset.Dataset) -> dict[str, Any]:
-    k = cv.lambdas.tolist().index(model.lam)
-    score, se = (float(value) if math.isfinite(value) else None for value in (cv.mean[k], cv.se[k]))
-    coef = dict(
-        zip((model.feature_names[j] for j in model.selected), model.coef[model.selected], strict=True)
+def overview(cv: CrossValidation, rule: str) -> list[Any]:
+    """Both rules' models, and how far to trust them."""
+    rows = [
+        [name + " (chosen)" * (name == rule), cv.lambdas[k], cv.mean[k], cv.se[k], int(cv.path.n_selected[k])]
+        for name, k in _places(cv).items()
+    ]
+    header = [f"{len(cv.scores)}-fold rule", "lambda", cv.measure, "se", "selected"]
+    certificate = (
+        f"{cv.path.converged.sum()} of {len(cv.path)} lambdas are certified "
+        f"(worst violation {cv.path.violation.max():.0e})."
     )
+    return [terminal.table(header, rows), terminal.lines([certificate, *_notes(cv)])]
+
+
+def _places(cv: CrossValidation) -> dict[str, int]:
+    return {rule: cv.lambdas.tolist().index(cv.model(rule).lam) for rule in ("min", "1se")}
+
+
+def _notes(cv: CrossValidation) -> list[str]:
+    blend = [f"The model is {cv.blend:.0%} the penalized fit, and the rest its refit."] * (cv.blend < 1)
+    return [*blend, *map(reworded, [*cv.path.notes, *cv._cautions()])]
+
+
+def _with_features(facts: dict[str, str], model: Model) -> dict[str, str]:
+    features = f"{len(model.feature_names):,}"
+    if model.levels:
+        features += f", with a dummy for the levels of {listing([*model.levels])}"
+    features += "; missing values are the training rows' mean" * bool(model.impute)
+    rows = list(facts.items())
+    rows.insert([*facts].index("Samples") + 1, ("Features", features))
+    modelled = {} if model.positive is None else {"Target": f"{facts['Target']}, class {model.positive!r}"}
+    return dict(rows) | modelled
+
+
+def _effects(model: Model, recipe: Recipe) -> pl.DataFrame:
+    frame = model.to_frame()
+    if "response" in frame.columns:
+        frame = frame.with_columns(response=pl.Series(recipe.targets)[frame["response"]])
+    return frame
+
+
+def _description(cv: CrossValidation, rule: str, recipe: Recipe) -> dict[str, Any]:
+    model, k = cv.model(rule), _places(cv)[rule]
+    outputs = recipe.targets if model.classes is None else model.classes.tolist()
+    selected = model.selected
+    coef = dict(zip((model.feature_names[j] for j in selected), model.coef[selected], strict=True))
+
+    def by_output(value: Any) -> Any:
+        return dict(zip(outputs, value.tolist(), strict=True)) if getattr(value, "ndim", 0) else float(value)
+
     return {
-        "n_samples": len(data.y),
-        "dropped": data.samples.dropped,
         "n_features": len(model.feature_names),
-        "family": model.family,
         "positive": model.positive,
-        "penalty": str(model.penalty),
         "rule": rule,
         "lambda": model.lam,
         "measure": cv.measure,
-        "score": score,
-        "se": se,
-        "violation": model.violation,
+        "score": terminal.finite(cv.mean[k]),
+        "se": terminal.finite(cv.se[k]),
+        "violation": terminal.finite(model.violation),
         "converged": model.converged,
-        "intercept": _by_class(model, model.intercept),
-        "coefficients": {name: _by_class(model, coef[name]) for name in model.to_frame()["feature"]},
+        "notes": _notes(cv),
+        "selected_groups": model.selected_groups,
+        "intercept": by_output(model.intercept),
+        "coefficients": {name: by_output(coef[name]) for name in model.to_frame()["feature"]},
     }
-
-
-def _by_class(model: Model, value: Any) -> Any:
-    if model.classes is None or model.positive is not None:
-        return float(value)
-    return dict(zip(model.classes.tolist(), value.tolist(), strict=True))

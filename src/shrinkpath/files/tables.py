@@ -1,11 +1,10 @@
 """Tables in and out: text, Excel workbooks and Parquet."""
 
-from collections.abc import Collection, Sequence
-from pathlib import Path
+from collections.abc import Collection
 
 import polars as pl
 
-from shrinkpath.checks import choice, listing
+from shrinkpath.checks import choice
 from shrinkpath.errors import InputError
 from shrinkpath.files.content import File, read_bytes
 from shrinkpath.files.parsing.formats import PARQUET, rows_of
@@ -13,7 +12,7 @@ from shrinkpath.files.parsing.frames import ROW_NAMES as ROW_NAMES
 from shrinkpath.files.parsing.frames import by_column, by_row
 from shrinkpath.files.parsing.layout import lay_out
 from shrinkpath.files.parsing.parquet import parquet_frame
-from shrinkpath.files.spelling import MISSING, Spelling, find_decimal, respelt
+from shrinkpath.files.spelling import MISSING, Spelling
 
 # Where a spreadsheet may see a cell start: also after what is a separator in other locales.
 FORMULA = r'(^|[;\t\r\n])([ "]*[=+\-@\uff1d\uff0b\uff0d\uff20])|^([\t\r\n])'
@@ -69,66 +68,6 @@ def _strings(values: Collection[str]) -> set[str]:
     return set(map(str, [values] if isinstance(values, str | int | float) else values))
 
 
-def require_columns(frame: pl.DataFrame, names: Sequence[str], source: str, file: Path | None = None) -> None:
-    present = set(frame.columns)
-    if absent := [name for name in names if name not in present]:
-        raise lacking(frame, absent, source, file)
-
-
-def lacking(frame: pl.DataFrame, names: Sequence[str], source: str, file: Path | None) -> InputError:
-    return InputError(
-        f"{source} names {listing(names)}, which {file or 'the table'} lacks. "
-        f"It has {listing(frame.columns)}."
-    )
-
-
-def nulled(text: pl.Series, minus_nine: bool = False) -> pl.Series:
-    """Null for what stands for a missing value, as -9 does beside PLINK's files."""
-    missing = text.cast(pl.String).is_in(list(MISSING)).fill_null(True)
-    if minus_nine:
-        missing |= text.cast(pl.Float64, strict=False).eq_missing(-9)
-    return text.set(missing, None)
-
-
-def complete(column: pl.Series) -> pl.Series:
-    if column.has_nulls() or column.dtype == pl.String:
-        missing = column.cast(pl.String).str.strip_chars().is_in(list(MISSING)).fill_null(True)
-        if missing.any():
-            raise InputError(f"{_cell(column, missing)} is missing. Fill it in, or delete the row.")
-    return column
-
-
-def numeric(column: pl.Series, remedy: str = "Correct it.") -> pl.Series:
-    return parsed(column, remedy) if complete(column).dtype == pl.String else column
-
-
-def parsed(text: pl.Series, remedy: str = "Correct it.") -> pl.Series:
-    """Nulls stay."""
-    text = text.cast(pl.String).str.strip_chars()
-    if text.str.contains(",", literal=True).any():
-        decimal = find_decimal(text, lambda k: f"Column {text.name!r}, data row {k + 1}, is {text[k]!r}")
-        text = respelt(text, decimal)
-    numbers = text.cast(pl.Float64, strict=False)
-    if (bad := ~numbers.is_finite().fill_null(False) & text.is_not_null()).any():
-        raise InputError(f"{_cell(text, bad)} is {text.filter(bad)[0]!r}, not a number. {remedy}")
-    return numbers
-
-
-def labels(column: pl.Series) -> pl.Series:
-    """Text as it was written, or numbers if all are that and none has a leading zero, as codes do."""
-    text = complete(column).str.strip_chars()
-    if not text.str.contains(r"^0\d").any():
-        for kind in (pl.Int64, pl.Float64):
-            if not (numbers := text.cast(kind, strict=False)).has_nulls():
-                return numbers
-    return text
-
-
-def features(frame: pl.DataFrame, names: Sequence[str], remedy: str = "Correct it.") -> pl.DataFrame:
-    columns = {column.name: column for column in frame.get_columns()}
-    return pl.DataFrame([numeric(columns[name], remedy) for name in names])
-
-
 def csv_text(frame: pl.DataFrame) -> str:
     """Text that a spreadsheet would run as a formula gets an apostrophe before it. A plain number is none."""
     text = pl.col(pl.String, pl.Categorical, pl.Enum).cast(pl.String)
@@ -136,7 +75,3 @@ def csv_text(frame: pl.DataFrame) -> str:
     safe = numbers.otherwise(text.str.replace_all(FORMULA, "${1}'${2}${3}"))
     names = pl.DataFrame([frame.columns], orient="row")
     return "".join(part.with_columns(safe).write_csv(include_header=False) for part in (names, frame))
-
-
-def _cell(column: pl.Series, where: pl.Series) -> str:
-    return f"Column {column.name!r}, data row {int(where.arg_true()[0]) + 1},"

@@ -1,0 +1,78 @@
+"""The family and the penalty that the options ask for. An option is named as the field that it sets."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import MISSING, fields, is_dataclass
+from typing import Any
+
+from shrinkpath.cli.options import Analysis, flag
+from shrinkpath.cli.wording import rewording
+from shrinkpath.errors import InputError
+from shrinkpath.families import KINDS, Family
+from shrinkpath.files import structures
+from shrinkpath.penalties import PENALTIES, Penalty
+
+FAMILIES = {name.replace("_", "-"): kind for name, kind in KINDS.items()}
+FAMILY_OPTIONS = ("power", "theta", "delta", "ties")
+STRUCTURES = ("groups", "sets", "edges", "parents")
+PENALTY_OPTIONS = (*STRUCTURES, "l1_ratio", "q", "gamma", "lasso_share", "uncovered", "norm", "signed")
+SURVIVAL = ("time", "event", "start", "strata")
+
+
+def family(options: Analysis) -> Family | None:
+    """None leaves it to the target."""
+    parameters, survival = given(options, FAMILY_OPTIONS), given(options, SURVIVAL)
+    name = options.family or ("cox" if survival else None)
+    if name is None and not parameters:
+        return None
+    kind = _kind(FAMILIES, "--family", name, parameters)
+    with rewording():
+        chosen = kind(**parameters)
+    if chosen.name == "cox" and (options.target or not (options.time and options.event)):
+        raise InputError("The cox family needs both --time and --event, which take the place of --target.")
+    if chosen.name != "cox" and survival:
+        raise InputError(f"{flag(next(iter(survival)))} has no meaning for --family {name}. Leave one out.")
+    return chosen
+
+
+def penalty(options: Analysis, features: Collection[str]) -> tuple[Penalty, dict[str, str]]:
+    """Also says how much of a file of groups, sets, edges or parents is about these features."""
+    parameters, name, facts = given(options, PENALTY_OPTIONS), options.penalty, {}
+    kind, more = _kind(PENALTIES, "--penalty", name, parameters), {}
+    for role, file in given(options, STRUCTURES).items():
+        found = structures.READERS[role](file, set(features))
+        parameters[role], facts[role.title()] = found.content, found.report
+        if found.weights is not None:
+            if name == "graph":
+                raise InputError(f"{file} weights its edges, which only --penalty network can use.")
+            kind, more = PENALTIES["network"], {"weights": found.weights}
+    with rewording():
+        return kind(**parameters, **more), facts
+
+
+def given(options: object, names: Collection[str]) -> dict[str, Any]:
+    return {name: value for name in names if (value := getattr(options, name)) is not None}
+
+
+def _kind(kinds: Mapping[str, Any], option: str, name: str | None, parameters: Mapping[str, Any]) -> Any:
+    """The one that is named, or else the first that takes these parameters and needs no other."""
+    if name is None:
+        for kind in kinds.values():
+            if _needs(kind) <= parameters.keys() <= _takes(kind).keys():
+                return kind
+        if takers := [name for name, kind in kinds.items() if parameters.keys() <= _takes(kind).keys()]:
+            name = takers[0]
+        else:
+            raise InputError(f"No {option} takes {' with '.join(map(flag, parameters))}. Leave one out.")
+    if stray := parameters.keys() - _takes(kinds[name]).keys():
+        raise InputError(f"{flag(min(stray))} has no meaning for {option} {name}. Leave one out.")
+    if lacking := _needs(kinds[name]) - parameters.keys():
+        raise InputError(f"{option} {name} needs {flag(min(lacking))}.")
+    return kinds[name]
+
+
+def _takes(kind: Any) -> dict[str, Any]:
+    return {field.name: field.default for field in fields(kind) if field.init} if is_dataclass(kind) else {}
+
+
+def _needs(kind: Any) -> set[str]:
+    return {name for name, default in _takes(kind).items() if default is MISSING}

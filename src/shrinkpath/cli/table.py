@@ -1,0 +1,69 @@
+"""A table that was read for a command, and still knows its file."""
+
+from collections.abc import Callable, Collection
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from shrinkpath.errors import InputError
+from shrinkpath.files.positions import row_lines
+from shrinkpath.files.spelling import MISSING, NUMERAL
+from shrinkpath.files.tables import ROW_NAMES
+
+
+class Table:
+    """`read` takes the names of the columns that are to stay as written, and those in `text` do.
+
+    `reading` has the arguments of `read_table` that it uses.
+    """
+
+    def __init__(
+        self, file: Path, read: Callable[..., pl.DataFrame], text: Collection[str] = (), **reading: Any
+    ) -> None:
+        self.file, self._read, self._reading = file, read, reading
+        self._text, self.frame = set(text), read(text=text, **reading)
+        self.names, self.transposed = dict.fromkeys(self.frame.columns), bool(reading.get("transpose"))
+
+    def written(self, name: str) -> pl.Series:
+        """As text, where 007 is not 7."""
+        column = self.frame[name]
+        return column if column.dtype == pl.String else self._read(text=[name], **self._reading)[name]
+
+    def column(self, name: str) -> pl.Series:
+        """Numbers or text, with nulls for missing values."""
+        column = self.frame[name]
+        if name not in self._text:
+            return column
+        codes = pl.Series(self._reading.get("missing", []), dtype=pl.String)
+        coded = _numbers(column).is_in(_numbers(codes).drop_nulls().implode())
+        return column.set(column.is_in([*MISSING, *codes]) | coded, None)
+
+    def numbers(self, name: str, remedy: str = "Correct it, or name it with --missing.") -> pl.Series:
+        column = self.column(name)
+        if name in self._text and _is_doubtful(column):
+            column = self._read(text=(), **self._reading)[name]
+        numbers = _numbers(column)
+        if (bad := column.is_not_null() & ~numbers.is_finite().fill_null(False)).any():
+            row = bad.arg_true()[0]
+            raise InputError(
+                f"{name!r} is {str(column[row])!r} at {self.place(row)}, where a number is needed. {remedy}"
+            )
+        return numbers
+
+    def place(self, row: int) -> str:
+        if self.transposed:
+            return f"sample {self.frame[ROW_NAMES][row]!r} of {self.file}"
+        lines = row_lines(self.file, self.frame.height, **self._reading)
+        return f"line {lines[row]} of {self.file}" if lines else f"data row {row + 1} of {self.file}"
+
+
+def _numbers(column: pl.Series) -> pl.Series:
+    return column.cast(pl.Float64, strict=False)
+
+
+def _is_doubtful(text: pl.Series) -> bool:
+    """Whether its numbers depend on the decimal mark, which the whole file decides."""
+    cells = text.drop_nulls()
+    with_comma = cells.str.contains(NUMERAL[","]).all() and cells.str.contains(".", literal=True).any()
+    return bool(with_comma or _numbers(cells).has_nulls())
