@@ -44,19 +44,10 @@ class Cells:
 
     @classmethod
     def of(cls, column: Any, name: str) -> "Cells":
-        if hasattr(column, "iloc"):
-            declared = column.dtype == "category"
-            try:
-                codes, distinct = column.factorize(sort=declared)
-            except TypeError as error:
-                raise unusable(name, f"Python objects ({error})") from None
-        else:
-            kind = column.dtype.base_type().__name__
-            declared = kind in ("Categorical", "Enum")
-            column = column.cast(str) if kind == "Categorical" else column
-            codes = column.rank("dense").fill_null(0).to_numpy().astype(np.int64) - 1
-            distinct = column.drop_nulls().unique().sort()
-        values = distinct.to_list()
+        try:
+            values, codes, declared = (_from_pandas if hasattr(column, "iloc") else _from_polars)(column)
+        except TypeError as error:
+            raise unusable(name, f"Python objects ({error})") from None
         if not declared and (odd := [value for value in values if not isinstance(value, (str, *NUMBERS))]):
             raise unusable(name, type(odd[0]).__name__)
         kept = [bool(value.strip()) if isinstance(value, str) else value == value for value in values]
@@ -128,6 +119,23 @@ class Cells:
     def _first(self, flagged: Flags) -> str:
         row = int(np.append(flagged, False)[self.codes].argmax())
         return f"X has {self.texts[self.codes[row]]!r} at row {row} (counting from 0), column {self.name!r}"
+
+
+def _from_pandas(column: Any) -> tuple[list[Any], Ints, bool]:
+    declared = column.dtype == "category"
+    codes, values = column.factorize(sort=declared)
+    return values.to_list(), codes, declared
+
+
+def _from_polars(column: Any) -> tuple[list[Any], Ints, bool]:
+    cells, kind = column.to_list(), type(column.dtype).__name__
+    present = dict.fromkeys(cells)
+    present.pop(None, None)
+    order = (
+        column.dtype.categories if kind == "Enum" else sorted(present) if kind == "Categorical" else present
+    )
+    place = {value: k for k, value in enumerate(value for value in order if value in present)}
+    return list(place), np.array([place.get(cell, -1) for cell in cells], np.int64), order is not present
 
 
 def levels_of(parts: Sequence[Cells]) -> tuple[str, ...]:

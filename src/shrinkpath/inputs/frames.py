@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -23,7 +24,10 @@ def column_names(X: Any) -> tuple[str, ...] | None:
     """The names of a pandas or Polars frame's columns; None for anything else."""
     if not is_frame(X):
         return None
-    return distinct(X.columns.tolist(), "X") if hasattr(X, "iloc") else tuple(X.columns)
+    if not hasattr(X, "iloc"):
+        return tuple(X.columns)
+    plain = X.columns.inferred_type == "string" and X.columns.is_unique and not X.columns.hasnans
+    return tuple(X.columns.tolist()) if plain else distinct(X.columns, "X")
 
 
 def distinct(given: Iterable[Any], name: str) -> tuple[str, ...]:
@@ -45,12 +49,11 @@ class Frame:
                 raise InputError(f"X lacks columns that {owner}: {listing(missing)}.")
             frame, self.names = _columns(frame, [place[name] for name in wanted]), tuple(wanted)
         require_shape(frame.shape)
-        self._frame, dtypes = frame, list(frame.dtypes)
-        others = {dtype for dtype in set(dtypes) if not _is_number(dtype)}
+        self._frame = frame
         self.texts: dict[str, Cells] = {}
-        for j in (j for j, dtype in enumerate(dtypes) if dtype in others) if others else ():
-            if not is_text(dtypes[j]):
-                raise unusable(self.names[j], dtypes[j])
+        for j, dtype in _not_numbers(frame):
+            if not is_text(dtype):
+                raise unusable(self.names[j], dtype)
             self.texts[self.names[j]] = Cells.of(_columns(frame, j), self.names[j])
 
     def categoricals(self) -> list[Cells]:
@@ -110,10 +113,30 @@ def _columns(frame: Any, places: int | list[int]) -> Any:
 
 
 def _numbers(frame: Any) -> Array:
-    if hasattr(frame, "iloc") and not all(isinstance(dtype, np.dtype) for dtype in set(frame.dtypes)):
+    """In the narrowest dtype that holds all the columns, and without a copy where they share one array."""
+    if hasattr(frame, "iloc"):
+        dtypes = set(frame.dtypes.tolist())
+        if all(isinstance(dtype, np.dtype) for dtype in dtypes):
+            return frame.to_numpy(np.result_type(*dtypes))
         return frame.to_numpy(np.float64, na_value=np.nan)
-    values = frame.to_numpy()
-    return values.astype(np.float64) if values.dtype == object else values
+    from polars.exceptions import PolarsError
+
+    with suppress(PolarsError):  # NumPy has no 128-bit integers
+        if (values := frame.to_numpy()).dtype != object:
+            return values
+    try:
+        return frame.cast(float).to_numpy()
+    except PolarsError as error:
+        raise InputError(f"X has a column that does not hold plain numbers ({error}). Convert it.") from None
+
+
+def _not_numbers(frame: Any) -> list[tuple[int, Any]]:
+    """The places and dtypes of such columns. Polars hands over a row far sooner than its dtypes."""
+    if not hasattr(frame, "iloc") and set(map(type, frame.row(0))) <= {float, int, bool}:
+        return []
+    dtypes = frame.dtypes.tolist() if hasattr(frame, "iloc") else frame.dtypes
+    others = {dtype for dtype in set(dtypes) if not _is_number(dtype)}
+    return [(j, dtype) for j, dtype in enumerate(dtypes) if dtype in others] if others else []
 
 
 def _is_number(dtype: Any) -> bool:
