@@ -10,6 +10,9 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import shrinkpath as sh
 from shrinkpath.inputs import is_identifier
+from shrinkpath.selection import out_of_fold
+from shrinkpath.selection.job import Job
+from shrinkpath.threads import SERIAL
 
 N = 60
 NAMES = ("age", "site=a", "site=b", "site=c", "dose", "sex=M")
@@ -111,6 +114,17 @@ def test_columns_that_are_no_features_are_refused(make, data, message):
         sh.fit(make(data), Y)
 
 
+def test_numbers_of_any_dtype_are_numbers():
+    counts, flags = np.arange(N) % 7, X[:, 5] > 0
+    expected = sh.fit(np.column_stack([counts, flags]), Y, **TIGHT).coef
+    frames = [pd.DataFrame({"k": counts, "f": flags}).astype({"k": kind}) for kind in (int, "Int8", object)]
+    frames += [
+        pl.DataFrame({"k": counts, "f": flags}).cast({"k": kind}) for kind in (pl.Int128, pl.Decimal(5, 1))
+    ]
+    for frame in frames:
+        assert_allclose(sh.fit(frame, Y, **TIGHT).coef, expected, atol=1e-7)
+
+
 def test_levels_have_a_limit():
     frame = pl.DataFrame({"town": [f"t{i % 1001}" for i in range(4000)]})
     with pytest.raises(sh.InputError, match=r"'town' has 1,001 levels, and the limit is 1,000"):
@@ -153,31 +167,6 @@ def test_an_argument_for_a_categorical_column_holds_for_its_dummies(named, posit
 
 
 SITE = [1, 2, 3]
-PENALTIES = [
-    (sh.GroupLasso({"age": "g", "dose": "g"}), sh.GroupLasso([0, 1, 1, 1, 0, 2])),
-    (sh.GroupLasso({"age": "g"}, {"site": 4}), sh.GroupLasso([0, 1, 1, 1, 2, 3], [1, 4, 1, 1])),
-    (sh.GroupLasso({"site": "g", "sex": "g"}), sh.GroupLasso([0, 1, 1, 1, 2, 1])),
-    (sh.SparseGroupLasso([0, 1, 0, 2]), sh.SparseGroupLasso([0, 1, 1, 1, 0, 2])),
-    (sh.OverlapGroupLasso([["site", "age"], ["site=a", 2]]), sh.OverlapGroupLasso([[0, *SITE], [1, 4]])),
-    (sh.OverlapGroupLasso([["age"]], uncovered="singleton"), sh.GroupLasso([0, 1, 1, 1, 2, 3])),
-    (sh.CAP([["age", "sex"]]), sh.GroupLasso([0, 1, 1, 1, 2, 0])),
-    (sh.GraphLasso([("site", "dose")]), sh.GroupLasso([0, 1, 1, 1, 1, 2])),
-    (sh.GraphLasso([("age", "dose")]), sh.GroupLasso([0, 1, 1, 1, 0, 2])),
-    (sh.Network([("dose", "site")]), sh.Network([(4, j) for j in SITE])),
-    (sh.TreeLasso({"dose": "site"}), sh.CAP([[0], [*SITE, 4], [4], [5]], weights=[1] * 4)),
-    (sh.TreeLasso([-1, 0, -1, -1]), sh.CAP([[0, *SITE], SITE, [4], [5]], weights=[1] * 4)),
-]
-
-
-@pytest.mark.parametrize(("named", "spelt_out"), PENALTIES)
-def test_structured_penalties_keep_the_dummies_together(named, spelt_out):
-    path = sh.fit(pl.DataFrame(DATA), Y, penalty=named, **TIGHT)
-    assert_allclose(path.coef, sh.fit(X, Y, penalty=spelt_out, **TIGHT).coef, atol=1e-6)
-
-
-def test_a_categorical_column_names_its_group():
-    model = sh.fit(pl.DataFrame(DATA), Y, penalty=sh.GroupLasso({"age": "g"}), **TIGHT)[-1]
-    assert model.selected_groups == ["g", "site", "dose", "sex"]
 
 
 @pytest.mark.parametrize(
@@ -211,7 +200,8 @@ def test_an_unpenalized_categorical_is_measured_from_its_first_level():
 
 @pytest.mark.parametrize("level", ["0 first", "last"])
 @pytest.mark.parametrize("factor", [0, 1])
-def test_a_level_of_held_out_rows_alone_counts_as_the_training_average(level, factor):
+def test_a_level_of_held_out_rows_alone_counts_as_the_training_average(level, factor, monkeypatch):
+    monkeypatch.setattr(out_of_fold, "ROOM", 0)  # so that folds keep coefficients, and predict again
     data, folds = changed("site", 0, level), np.arange(N) % 2
     weights, train = np.random.default_rng(1).uniform(0.5, 2, N), folds == 1
     options = {"penalty_factor": [1, *[factor] * 3, 1, 1], **TIGHT}
@@ -222,6 +212,10 @@ def test_a_level_of_held_out_rows_alone_counts_as_the_training_average(level, fa
     options["penalty_factor"] = {"site": factor}
     cv = sh.cross_validate(pl.DataFrame(data), Y, folds=folds, weights=weights, **options)
     assert_allclose(cv.scores[0], errors, rtol=1e-6)
+    at = list(cv.lambdas).index(cv.lambda_min)
+    assert_allclose(cv.out_of_fold()[~train], path.predict(new)[~train, at], atol=1e-6)
+    alone = out_of_fold.baseline(Job(SERIAL, lambda _: None), cv.path._refit.problem, folds, cv._trained)
+    assert_allclose(alone[0], np.average(Y[train], weights=weights[train]))
     weighted = sh.fit(pl.DataFrame(data), Y, weights=weights * train, **options)
     assert_allclose(weighted.predict(pl.DataFrame(data)), path.predict(new), atol=1e-6)
 

@@ -36,4 +36,4 @@ def copy_columns(problem: Problem, columns: Ints) -> Problem:
     copy = DenseMatrix(
         matrix.filled(columns, problem.fill(columns)).tile(np.arange(matrix.shape[0]), columns).T
     )
-    return replace(problem, matrix=copy, shared={}, **by_column)
+    return replace(problem, matrix=copy, naming=copy.naming, shared={}, **by_column)
