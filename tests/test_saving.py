@@ -1,14 +1,19 @@
 """Saving, loading and pickling."""
 
+import json
 import pickle
+from pathlib import Path
 
 import numpy as np
+import polars as pl
 import problems
 import pytest
-from numpy.testing import assert_array_equal
+from numpy.testing import assert_allclose, assert_array_equal
+from stored.make import answers, new_rows
 
 import shrinkpath as sh
 
+STORED = Path(__file__).parent / "stored"
 PATH_FIELDS = ["lambdas", "intercept", "coef", "violation", "converged", "n_selected", "deviance_ratio"]
 
 
@@ -63,6 +68,65 @@ def test_labels_and_the_positive_class_come_back(classes, dtype, round_trip):
     assert tuple(back.classes) == classes
     assert_array_equal(back.predict(X), model.predict(X))
     assert_array_equal(back.predict(X, kind="class"), model.predict(X, kind="class"))
+
+
+def test_levels_and_means_come_back(round_trip, rng):
+    site, age = rng.choice(["a", "b=1", "ç"], 40), np.append(np.nan, rng.standard_normal(39))
+    frame, y = pl.DataFrame({"site": site, "age": age}), np.nan_to_num(age) + 3 * (site == "a")
+    path = sh.fit(frame, y, weights=site != "ç", impute="mean", n_lambdas=5)
+    new = pl.DataFrame({"age": [None, 1.0, 2.0], "site": ["a", None, "ç"]})
+    for result in (path, path[-1]):
+        back = round_trip(result)
+        assert (back.levels, back.columns) == ({"site": ("a", "b=1", "ç")}, ("site", "age"))
+        assert_array_equal(back.predict(new), result.predict(new))
+        with pytest.raises(sh.InputError, match="has not seen"):
+            back.predict(new.with_columns(site=pl.lit("d")))
+
+
+def test_a_relaxed_or_adaptive_model_says_so(base, round_trip):
+    cv = sh.cross_validate(*base, folds=3, relax=True, adaptive=True, n_lambdas=5)
+    plain, relaxed = (round_trip(curve.path[-1]) for curve in cv.curves[:2])
+    assert (plain.adaptive, plain.blend, relaxed.blend) == (True, 1, 0.75)
+    assert "gaussian, adaptive Lasso()," in repr(plain)
+    assert "relaxed adaptive Lasso() with blend 0.75" in repr(relaxed)
+    assert not round_trip(sh.fit(*base, n_lambdas=2)).adaptive
+
+
+@pytest.mark.parametrize(
+    "file", sorted(STORED.glob("v*/*.npz")), ids=lambda file: f"{file.parent.name}-{file.stem}"
+)
+def test_a_stored_file_predicts_as_when_it_was_written(file):
+    expected = json.loads((file.parent / "expected.json").read_text())[file.stem]
+    found = answers(sh.load(file), new_rows(file.parent, file.stem))
+    assert found.pop("class", None) == expected.pop("class", None)
+    for kind, values in expected.items():
+        assert_allclose(found[kind], values, rtol=1e-12, atol=1e-14)
+
+
+def test_the_current_format_has_stored_files(saved):
+    assert list(STORED.glob(f"v{entries(saved)['format_version']}/*.npz"))
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"levels": {"site": ["Oslo", "Köln", "Porto"]}},
+        {"levels": {"site": []}},
+        {"levels": {"town": ["a"]}},
+        {"levels": 3},
+        {"shares": {"site": [[1.0]]}},
+        {"names": None},
+        {"impute": "median"},
+        {"blend": "half"},
+        {"adaptive": "no"},
+    ],
+    ids=str,
+)
+def test_a_header_that_contradicts_itself_is_refused(change, saved):
+    whole = entries(STORED / "v1" / "path.npz")
+    np.savez(saved, **whole | {"header": json.dumps(json.loads(whole["header"].item()) | change).encode()})
+    with pytest.raises(sh.InputError, match="damaged"):
+        sh.load(saved)
 
 
 def test_a_restored_path_answers_only_on_its_grid(base, round_trip):

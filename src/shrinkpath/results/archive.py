@@ -174,6 +174,7 @@ def _consistent(kind: str, setting: Setting, solution: Solution) -> bool:
         and all(shares.shape == (len(spans[name]), *tasks) for name, shares in setting.shares.items())
         and (setting.impute is None or (setting.impute == "mean" and np.isfinite(solution.fill).all()))
         and 0 <= setting.blend <= 1
+        and isinstance(setting.adaptive, bool)
         and (setting.panel is None or setting.names is not None)
         and (classes is None or classes.labels.shape == (tuple(outputs) if coupled else (2,)))
         and (classes is None or classes.positive in ((None,) if coupled else (0, 1)))
