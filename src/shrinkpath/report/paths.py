@@ -22,7 +22,11 @@ def curve(cv: CrossValidation) -> Chart:
     distance = abs(cv.mean - cv.mean[best])
     near = ~(distance > REACH * (distance[0] + cv.se[best])) & np.isfinite(cv.mean)
     chart = _along(
-        cv, "Cross-validation curve", axis, x, Axis.over(f"held-out {cv.measure}", [low[near], high[near]])
+        cv,
+        "Cross-validation curve",
+        axis,
+        x,
+        Axis.over(f"held-out {cv.measure}", np.array([low, cv.mean, high])[:, near]),
     )
     chart.band("C0", x, low, high, "± one standard error")
     blends = (each for each in cv.curves if each.path.penalty == cv.penalty and each.blend != cv.blend)

@@ -135,9 +135,11 @@ def _numbers(problem: Problem, part: Part) -> Panel:
     panel, shown = Panel(part.name, scores), np.random.default_rng(0).permutation(len(y))[:POINTS]
     means = [problem.family.mean(fit.etas[shown]) for fit in part.fits]
     across = Axis.over("predicted", [*np.ravel(means), *np.quantile(y, [0.25, 0.75])])
+    up = Axis.over("observed", y[shown])
+    diagonal = np.clip([across.start, across.end], up.start, up.end)
     for fit, mean, colour in zip(part.fits, means, ("C0", "grey"), strict=True):
-        chart = Chart(fit.name, across, Axis.over("observed", y[shown]))
-        chart.line("thin dashed grey", [across.start, across.end], [across.start, across.end])
+        chart = Chart(fit.name, across, up)
+        chart.line("thin dashed grey", diagonal, diagonal)
         chart.dots(f"cloud {'dense ' * (len(shown) > 300)}{colour}", mean, y[shown])
         panel.charts.append(chart)
     panel.remark = "On the dashed line, prediction and observation agree." + (

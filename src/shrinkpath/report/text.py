@@ -21,7 +21,7 @@ def number(value: float, digits: int = 3, zeros: bool = False) -> str:
 
 
 def count(amount: int, noun: str = "") -> str:
-    return f"{amount:,} {noun}{'s' * (amount != 1)}" if noun else f"{amount:,}"
+    return f"{amount:,} {noun}{'' if amount == 1 else 's'}" if noun else f"{amount:,}"
 
 
 def plain(subject: object) -> str:
