@@ -150,7 +150,7 @@ def test_levels_and_missing_values(base):
     page = sections(run(frame, y, impute="mean", penalty_factor={"site": 0}))
     assert re.search("Categorical site .* Unpenalized site$", page["data"])
     assert f"site={AWKWARD[0]} unpenalized" in page["features"]
-    assert "Missing values were replaced" in page["methods"]
+    assert "their levels. Missing values were replaced" in page["methods"]
 
 
 def test_a_constant_response(base):

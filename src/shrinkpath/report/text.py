@@ -49,7 +49,6 @@ TEMPLATES = Environment(
     loader=PackageLoader("shrinkpath.report"),
     autoescape=True,
     undefined=StrictUndefined,
-    trim_blocks=True,
     lstrip_blocks=True,
 )
 TEMPLATES.filters.update(number=number, count=count, plain=plain, typeset=typeset)
