@@ -5,9 +5,10 @@ import numpy as np
 import pytest
 from checks import TIGHT, certified
 from numpy.testing import assert_allclose
-from sklearn.linear_model import ElasticNet
+from sklearn.linear_model import ElasticNet, MultiTaskLasso, PoissonRegressor, Ridge
 
 import shrinkpath as sh
+from shrinkpath.estimators import PathRegressor
 
 
 def ours(X, y, l1, l2):
@@ -60,3 +61,17 @@ def test_scikit_learn(base, a):
     expected = ElasticNet(alpha=L, l1_ratio=a, tol=1e-13, max_iter=100_000).fit(X, y)
     model = ours(X, y, L * a, L * (1 - a))
     assert_allclose([model.intercept, *model.coef], [expected.intercept_, *expected.coef_], atol=1e-7)
+
+
+@pytest.mark.parametrize(
+    ("other", "arguments", "responses"),
+    [
+        (Ridge(3), ("gaussian", sh.Ridge(), 3 / 40), 0),
+        (PoissonRegressor(alpha=0.3, solver="newton-cholesky", tol=1e-12), ("poisson", sh.Ridge(), 0.3), 0),
+        (MultiTaskLasso(0.1, tol=1e-13), ("gaussian", sh.MultiTask(), 0.1), slice(2)),
+    ],
+)
+def test_scikit_learns_other_models(base, other, arguments, responses):
+    X, y = base[0], np.exp(np.outer(base[1], [0.3, -0.2]))[:, responses]
+    estimator = PathRegressor(*arguments, standardize=False, tol=TIGHT).fit(X, y)
+    assert_allclose(estimator.coef_, other.fit(X, y).coef_, atol=1e-7)

@@ -6,6 +6,8 @@ import pytest
 from illustrate import BLOCK, DOCS, run
 from PIL import Image
 
+import shrinkpath as sh
+
 PAGES = [DOCS.parent / "README.md", *sorted(DOCS.glob("*.md"))]
 
 
@@ -27,3 +29,16 @@ def test_every_picture_is_shown_and_they_are_small():
     pictures, text = list((DOCS / "pictures").iterdir()), "".join(page.read_text("utf-8") for page in PAGES)
     assert [file.name for file in pictures if f"pictures/{file.name})" not in text] == []
     assert 0 < sum(file.stat().st_size for file in pictures) < 1e6
+
+
+def test_every_page_is_in_the_navigation_and_the_readme():
+    for file in ("mkdocs.yml", "README.md"):
+        text = (DOCS.parent / file).read_text("utf-8")
+        assert [page.name for page in PAGES[1:] if page.name not in text] == []
+
+
+def test_every_public_name_is_in_the_reference_with_a_docstring():
+    listed = re.findall(r"^::: shrinkpath\.(\w+)$", (DOCS / "api.md").read_text("utf-8"), re.MULTILINE)
+    assert sorted(listed) == sorted(sh.__all__)
+    generated = [name for name in listed if (getattr(sh, name).__doc__ or name).startswith(name)]
+    assert generated == []  # a dataclass without a docstring gets its signature for one

@@ -1,4 +1,4 @@
-"""Forward selection. docs/stepwise.md describes it."""
+"""Forward selection. docs/exact.md describes it."""
 
 from collections.abc import Callable
 from dataclasses import replace

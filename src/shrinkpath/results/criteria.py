@@ -1,4 +1,4 @@
-"""AIC, BIC and the extended BIC along a path. docs/criteria.md gives the formulas."""
+"""AIC, BIC and the extended BIC along a path. docs/cross-validation.md gives the formulas."""
 
 import numpy as np
 import scipy

@@ -1,4 +1,4 @@
-"""How a fit answers to small changes in its data. docs/criteria.md gives the formulas.
+"""How a fit answers to small changes in its data. docs/cross-validation.md gives the formulas.
 
 `etas` are the linear predictors of the rows of positive weight, as (rows, lambdas) or
 (rows, lambdas, outputs).
