@@ -9,7 +9,7 @@ import polars as pl
 import pytest
 
 import shrinkpath as sh
-from shrinkpath.cli import main
+from shrinkpath.cli import execute
 
 NAMES = [f"g{j}" for j in range(12)]
 
@@ -20,7 +20,7 @@ def caller(monkeypatch, capsys, tmp_path):
     def run(line, status=0):
         monkeypatch.setattr(sys, "argv", ["shrinkpath", *shlex.split(line)])
         with pytest.raises(SystemExit) as stop:
-            main()
+            execute()
         out, err = capsys.readouterr()
         assert stop.value.code == status, err
         assert not (status and out)

@@ -82,7 +82,7 @@ def test_text_labels_choose_the_binomial_family_and_ids_stay_text(run, table, tm
     labels = np.where(table["y"] > 0, "case", "control")
     table.with_columns(y=labels, sample=pl.Series(ids)).write_csv(tmp_path / "data.csv")
     summary = run("fit data.csv --target y --id sample --positive case --out o")
-    assert "y, class 'case'" in summary
+    assert "y is 'case'" in summary
     assert "binomial, picked as 'y' has two values" in summary
     run("predict o/model.npz data.csv --out p.csv")
     predicted = pl.read_csv(tmp_path / "p.csv", schema_overrides={"sample": pl.String})

@@ -1,5 +1,7 @@
 """The `shrinkpath` command. A command's work is imported when it runs, so that `--help` is instant."""
 
+import atexit
+import gc
 import sys
 import warnings
 from importlib import import_module
@@ -46,6 +48,13 @@ def _overview(
 
 
 def main() -> None:
+    """Imports make many objects and little garbage: looking for it would cost a small fit a fifth more."""
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
+    execute()
+
+
+def execute() -> None:
     warnings.formatwarning = lambda message, *where, **more: f"Warning: {reworded(str(message))}\n"
     try:
         app(prog_name="shrinkpath")

@@ -23,7 +23,8 @@ def show(*parts: Table | Text | None) -> None:
         console.width = PIPED_WIDTH
     with console.capture() as capture:
         for part in filter(None, parts):
-            console.print(part, "")
+            console.print(part)
+            console.line()
     shown = "\n".join(line.rstrip() for line in capture.get().rstrip().split("\n"))
     print(shown.encode(console.encoding, "backslashreplace").decode(console.encoding))
 

@@ -109,7 +109,7 @@ def _with_features(facts: dict[str, str], model: Model) -> dict[str, str]:
     features += "; missing values are the training rows' mean" * bool(model.impute)
     rows = list(facts.items())
     rows.insert([*facts].index("Samples") + 1, ("Features", features))
-    modelled = {} if model.positive is None else {"Target": f"{facts['Target']}, class {model.positive!r}"}
+    modelled = {} if model.positive is None else {"Target": f"{facts['Target']} is {model.positive!r}"}
     return dict(rows) | modelled
 
 

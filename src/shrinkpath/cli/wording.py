@@ -11,7 +11,8 @@ QUOTED = r"""(?<!\w)(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")(?!\w)"""  # the user
 PHRASES = {
     'Fit with impute="mean", or drop the row.': "Fill it in, or fit with --impute mean or --ignore.",
     "or make it a missing value": "or name its text with --missing",
-    "give it a categorical dtype": "fit with --categorical",
+    "give it a categorical dtype": "fit with --categorical, or else --ignore",
+    " Convert it to numbers.": "",
     "Drop it.": "Leave it out with --ignore or --id.",
     "Give it a positive penalty_factor or bounds, or drop it": "Penalize it, or leave it out",
     "Give it a penalty_factor of 1, or drop it": "Penalize it, or leave it out",
