@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 import pytest
-from commands import assert_same, caller, simulated, table_of
+from commands import NAMES, assert_same, caller, simulated, table_of
 from numpy.testing import assert_allclose
 
 import shrinkpath as sh
@@ -49,6 +49,16 @@ def test_features_that_only_look_like_ids(run, table):
     assert json.loads(run(f"{FIT} --json"))["id_columns"] == ["day"]
     assert_same(run(f"{FIT} --keep day --json"), tuned(table))
     assert table_of(run("predict o/model.npz data.csv")).columns == ["prediction"]
+
+
+def test_the_summary_tells_of_an_empty_column_and_of_levels_that_look_alike(run, table):
+    site, group = pl.Series(["north", "North.", "south"] * 20), pl.Series(["A+", "A-"] * 30)
+    table.with_columns(notes=None, site=site, group=group).write_csv("data.csv")
+    summary = run(FIT)
+    assert "'notes', left out" in summary
+    assert "The levels 'North.', 'north' of 'site' look alike" in summary
+    assert summary.count("look alike") == 1
+    assert sh.load("o/model.npz").columns == (*NAMES, "site", "group")
 
 
 def test_levels_gaps_and_missing_codes_from_fit_to_predict(run, table):
@@ -120,10 +130,12 @@ def classes(*labels):
     ("content", "options", "named"),
     [
         (rows(), "--target z", "--target names 'z', which bad.csv lacks"),
+        (rows("a,b,Costs"), "--target cost", "Is it 'Costs'?"),
         (rows(), "", "Give --target"),
         (rows(), "--target y --ignore c", "--ignore names 'c'"),
         (rows(), "--target y --ignore a --ignore b", "no column left"),
         (rows(), "--target y --unpenalized y", "--unpenalized names 'y'"),
+        (rows(), "--target y --offset y", "which is the target"),
         (rows(), "--target y b", "repeat the option"),
         (rows(), "--target y --folds 20", "--folds is 20, and there are only 8 rows"),
         (rows(), "--target y --sheet one", "--sheet is for an .xlsx"),

@@ -1,7 +1,9 @@
 """Every penalty from the command line, with its files, against the library on arrays."""
 
+import json
 from pathlib import Path
 
+import polars as pl
 import pytest
 from commands import NAMES, assert_same, caller, simulated, tuned
 
@@ -39,6 +41,7 @@ FILES = {
         ("--groups groups.csv", sh.GroupLasso(GROUPS)),
         ("--groups bare.txt --l1-ratio 0.5", sh.GroupLasso(GROUPS, l1_ratio=0.5)),
         ("--groups r.csv --lasso-share 0.3", sh.SparseGroupLasso(GROUPS, 0.3)),
+        ("--groups groups.parquet", sh.GroupLasso(GROUPS)),
         ("--sets sets.gmt", sh.OverlapGroupLasso(SETS)),
         ("--sets sets.tsv --uncovered singleton", sh.OverlapGroupLasso(SETS, uncovered="singleton")),
         ("--sets sets.tsv --penalty cap", sh.CAP(SETS)),
@@ -51,6 +54,7 @@ FILES = {
 def test_every_penalty(run, table, options, penalty):
     for name, content in FILES.items():
         Path(name).write_text(content)
+    pl.DataFrame({"gene": NAMES, "family": GROUPS}).write_parquet("groups.parquet")
     assert_same(run(f"{FIT} --target y {options}"), tuned(table, table["y"], penalty=penalty), NAMES)
     assert type(sh.load("o/model.npz").penalty) is type(penalty)
 
@@ -66,4 +70,5 @@ def test_every_penalty(run, table, options, penalty):
 def test_the_summary_and_the_report_say_how_much_of_a_file_matched(run, table, options, said):
     Path(name := options.split()[1]).write_text(FILES[name])
     assert said in run(f"fit data.csv --target y --folds 3 --out o {options}")
+    assert said in json.loads(run(f"{FIT} --target y {options}"))["matched"]
     assert said in Path("o/report.html").read_text("utf-8")

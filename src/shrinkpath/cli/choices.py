@@ -5,7 +5,7 @@ from dataclasses import MISSING, fields, is_dataclass
 from typing import Any
 
 from shrinkpath.cli.options import Analysis, flag
-from shrinkpath.cli.wording import rewording
+from shrinkpath.cli.wording import rewording, without_reading_options
 from shrinkpath.errors import InputError
 from shrinkpath.families import KINDS, Family
 from shrinkpath.files import structures
@@ -39,7 +39,8 @@ def penalty(options: Analysis, features: Collection[str]) -> tuple[Penalty, dict
     parameters, name, facts = given(options, PENALTY_OPTIONS), options.penalty, {}
     kind, more = _kind(PENALTIES, "--penalty", name, parameters), {}
     for role, file in given(options, STRUCTURES).items():
-        found = structures.READERS[role](file, set(features))
+        with rewording(without_reading_options):
+            found = structures.READERS[role](file, set(features))
         parameters[role], facts[role.title()] = found.content, found.report
         if found.weights is not None:
             if name == "graph":

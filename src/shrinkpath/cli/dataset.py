@@ -1,8 +1,11 @@
 """What `fit` and `assess` hand to the library, and what they tell the user about it."""
 
+import re
+from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Any
+from unicodedata import normalize
 
 import polars as pl
 
@@ -41,6 +44,9 @@ class Dataset:
             "target": self.target.names,
             "family": self.target.family.name,
             "penalty": str(self.arguments["penalty"]),
+            "matched": next(
+                filter(None, (self.facts.get(role.title()) for role in choices.STRUCTURES)), None
+            ),
         }
 
 
@@ -63,8 +69,9 @@ def read(options: Analysis) -> Dataset:
     facts: dict[str, str]
     if samples.table:
         left_out = list(dict.fromkeys([*samples.id_columns, *samples.identifiers]))
-        X, facts = samples.kept(_features(samples.table, options, [*left_out, *y.names], covariates)), {}
-        names = X.columns
+        empty = [name for name in samples.table.empty_columns() if name not in used]
+        X = samples.kept(_features(samples.table, options, [*left_out, *empty, *y.names], covariates))
+        names, facts = X.columns, {"Empty": f"{listing(empty)}, left out" * bool(empty)}
     else:
         left_out, (X, facts) = [], _variants(samples.kept(samples.genotypes), options)
         X = X.with_covariates(samples.kept(pl.DataFrame(covariates))) if covariates else X
@@ -95,16 +102,29 @@ def read(options: Analysis) -> Dataset:
     return Dataset(arguments, samples, y, left_out, facts, samples.rewording(roles))
 
 
+def lookalikes(levels: Mapping[str, Sequence[str]]) -> list[str]:
+    """A note for each column with levels that may be one, spelt in two ways."""
+    notes = []
+    for name, own in levels.items():
+        keys = [re.sub(r"[\s_]|\.$", "", normalize("NFKC", level).casefold()) for level in own]
+        if alike := [level for level, key in zip(own, keys, strict=True) if keys.count(key) > 1]:
+            notes.append(f"The levels {listing(alike)} of {name!r} look alike, and are fitted apart.")
+    return notes
+
+
 def _refuse_misfits(options: Analysis) -> None:
     if not options.is_bed and (options.min_maf or options.min_call_rate):
         raise InputError(f"--min-maf and --min-call-rate are for a .bed, and {options.data[0]} is a table.")
     between(options.min_maf, "--min-maf", 0, 0.5)
     between(options.min_call_rate, "--min-call-rate", 0, 1)
-    for option in ("unpenalized", "covariate", "keep"):
+    for option in ("unpenalized", "covariate", "keep", "categorical"):
         if both := sorted(_taken(options).intersection(getattr(options, option) or [])):
             raise InputError(
                 f"{flag(option)} names {listing(both)}, which another option takes out of the features."
             )
+    for role, name in choices.given(options, ("id", "weights", "offset")).items():
+        if name in (*(options.target or []), options.time, options.event):
+            raise InputError(f"{flag(role)} names {name!r}, which is the target. Name another column.")
     if options.is_bed and (others := set(options.categorical or []).difference(options.covariate or [])):
         raise InputError(f"Beside a .bed, --categorical is for a --covariate, unlike {min(others)!r}.")
 

@@ -15,7 +15,7 @@ def guarding(folder: Path, names: Collection[str], inputs: Iterable[Path]) -> It
 
     If the work fails, its message says that the outputs which exist are not its own.
     """
-    present = [name for name in names if os.path.exists(folder / name)]  # noqa: PTH110  (never raises)
+    present = [name for name in names if os.path.isfile(folder / name)]  # noqa: PTH113  (never raises)
     sources = [file for file in inputs if os.path.exists(file)]  # noqa: PTH110
     for name in present:
         if any(map((folder / name).samefile, sources)):

@@ -1,6 +1,7 @@
 """DATA and --labels as one set of samples, with a count of those that were dropped."""
 
 from collections.abc import Collection, Mapping, Sequence
+from difflib import get_close_matches
 from functools import partial
 from typing import Any
 
@@ -10,7 +11,7 @@ from shrinkpath.checks import listing
 from shrinkpath.cli.identifiers import NAMED, identifiers, is_serial
 from shrinkpath.cli.options import Source
 from shrinkpath.cli.table import Table
-from shrinkpath.cli.wording import reworded, rewording, with_reading_options
+from shrinkpath.cli.wording import reworded, rewording, with_reading_options, without_reading_options
 from shrinkpath.errors import InputError
 from shrinkpath.files.labels import fid_or_iid, join, plink_ids, read_classes, read_labels
 from shrinkpath.files.plink import read_plink
@@ -71,7 +72,7 @@ class Samples:
             classes = read_classes(source.labels).to_frame()
             self.labels = Table(source.labels, lambda text: classes)
         elif source.labels:
-            with rewording(with_reading_options if self.genotypes else _without_reading_options):
+            with rewording(with_reading_options if self.genotypes else without_reading_options):
                 read, own = partial(read_labels, source.labels, known), reading if self.genotypes else {}
                 self.labels = Table(source.labels, read, text, missing=missing, **own)
 
@@ -184,10 +185,15 @@ def is_cls(source: Source) -> bool:
 
 def lacking(option: str, names: Sequence[str], table: Table) -> InputError:
     first = table.frame.to_series(0)
-    turned = first.dtype == pl.String and names[0] in first
+    spelt = {name.casefold(): name for name in table.names}
+    if first.dtype == pl.String and names[0] in first:
+        hint = f" {names[0]!r} is one of its rows: give {'--no-' if table.transposed else '--'}transpose."
+    else:
+        hint = "".join(
+            f" Is it {spelt[near]!r}?" for near in get_close_matches(names[0].casefold(), spelt, 1, 0.8)
+        )
     return InputError(
-        f"{option} names {listing(names)}, which {table.file} lacks. It has {listing([*table.names])}."
-        + f" {names[0]!r} is one of its rows: give {'--no-' if table.transposed else '--'}transpose." * turned
+        f"{option} names {listing(names)}, which {table.file} lacks. It has {listing([*table.names])}.{hint}"
     )
 
 
@@ -206,9 +212,3 @@ def _refuse_misfits(source: Source) -> None:
         raise InputError("--transpose is for a table, and a .bed has its own layout. Leave it out.")
     if source.is_bed and source.id and not source.labels:
         raise InputError("--id names a column of --labels, and a .bed has its IDs. Leave it out.")
-
-
-def _without_reading_options(message: str) -> str:
-    if message == (told := with_reading_options(message)):
-        return message
-    return f"{told} Those options are for DATA alone, so save the labels as a plain CSV file in UTF-8."

@@ -51,6 +51,10 @@ class Table:
             )
         return numbers
 
+    def empty_columns(self) -> list[str]:
+        starts = zip(self.names, self.frame.row(0), strict=True)
+        return [name for name, cell in starts if cell is None and not self.frame[name].count()]
+
     def place(self, row: int) -> str:
         if self.transposed:
             return f"sample {self.frame[ROW_NAMES][row]!r} of {self.file}"

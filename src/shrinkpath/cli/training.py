@@ -60,10 +60,11 @@ def outputs(
 ) -> dict[str, bytes]:
     model, command = cv.model(rule), shlex.join(["shrinkpath", *sys.argv[1:]])
     coefficients = _effects(model, recipe).drop("standardized", "group", strict=False)
+    notes = dataset.lookalikes(model.levels)
     files = {
         MODEL: recipe.saved_with(model),
         COEFFICIENTS: csv_text(coefficients).encode(),
-        REPORT: render(cv, title=title, rule=rule, summary=facts, command=command).encode(),
+        REPORT: render(cv, title=title, rule=rule, summary=facts, notes=notes, command=command).encode(),
     }
     if recipe.wrote_scores:
         model.write_scores(scores := BytesIO())
@@ -99,7 +100,7 @@ def _places(cv: CrossValidation) -> dict[str, int]:
 
 def _notes(cv: CrossValidation) -> list[str]:
     blend = [f"The model is {cv.blend:.0%} the penalized fit, and the rest its refit."] * (cv.blend < 1)
-    return [*blend, *map(reworded, [*cv.path.notes, *cv._cautions()])]
+    return [*dataset.lookalikes(cv.path.levels), *blend, *map(reworded, [*cv.path.notes, *cv._cautions()])]
 
 
 def _with_features(facts: dict[str, str], model: Model) -> dict[str, str]:

@@ -29,7 +29,7 @@ PHRASES = {
     " (counting from 0)": "",
 }
 ARGUMENT = (
-    r"\b(?:l1_ratio|lasso_share|max_features|min_ratio|fold_groups|test_share|min_maf|min_call_rate)\b"
+    r"\b(?:l1_ratio|lasso_share|max_features|min_ratio|fold_groups|test_share|min_maf|min_call_rate)\b(?!=)"
     r"|(?:^|(?<=Leave )|(?<=for ))(?:folds|measure|relax|adaptive|positive|seed|threads|tol|repeats|scheme"
     r"|power|theta|delta|q|gamma|norm|sets|edges|parents)\b(?! family)"
 )
@@ -46,13 +46,13 @@ def reworded(
     column = roles.get(role) or (named[1] if named else "")
 
     def replacement(found: re.Match[str]) -> str:
-        word = found[0]
+        word, the = found[0], "the" if found.start() else "The"
         if found["row"] and place:
             return f"at {place(int(found['row']), column)}"
         if word in ("X", "X:"):
-            return "In the data," if word == "X:" else "the data" if found.start() else "The data"
+            return "In the data," if word == "X:" else f"{the} data"
         if found["role"]:
-            return repr(roles[word]) if word in roles else "the target" if word == "y" else word
+            return repr(roles[word]) if word in roles else f"{the} target" if word == "y" else word
         return flag(word) if found["argument"] else PHRASES.get(word, word)
 
     parts = [
@@ -68,6 +68,12 @@ def reworded(
 
 def with_reading_options(message: str) -> str:
     return re.sub(f"{QUOTED}|({READING})", lambda found: flag(found[1]) if found[1] else found[0], message)
+
+
+def without_reading_options(message: str) -> str:
+    if message == (told := with_reading_options(message)):
+        return message
+    return f"{told} Those options are for DATA alone, so save this file as plain CSV in UTF-8."
 
 
 @contextmanager

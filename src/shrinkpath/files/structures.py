@@ -96,7 +96,8 @@ def _rows(file: Path, features: set[str], layout: str) -> pl.DataFrame:
     """As text, in columns V1, V2 and so on, without the header or any column of row numbers."""
     names = [f"V{j}" for j in range(1, 5)]
     table = read_table(file, header=0, text=names)[:, : len(names)]
-    table = table.with_columns(pl.all().replace(list(MISSING - features), None))
+    table.columns = names[: table.width]  # Parquet has its own
+    table = table.with_columns(pl.all().cast(pl.String).replace(list(MISSING - features), None))
     if table.width > 2 and table[0, 0] is None:
         table = table[:, 1:].rename(dict(zip(table.columns[1:], names, strict=False)))
     if table.width < 2:
@@ -117,4 +118,6 @@ def _memberships(file: Path, features: set[str], noun: str) -> list[tuple[str, s
 
 
 def _matched(names: Collection[str], features: set[str]) -> str:
-    return f"{len(features.intersection(names)):,} of the {len(names):,} names in it are features"
+    others = sorted(str(name) for name in names if name not in features)
+    share = f"{len(names) - len(others):,} of the {len(names):,} names in it are features"
+    return share + f", unlike {listing(others, 3)}" * bool(others)
