@@ -9,8 +9,10 @@ from numpy.testing import assert_allclose
 from scipy.special import expit, xlogy
 
 from shrinkpath.designs.dense import DenseMatrix
+from shrinkpath.designs.sketch import empty_sketch
 from shrinkpath.families import FAMILIES
 from shrinkpath.solver.cholesky import Factor
+from shrinkpath.solver.scanning import scan_batch
 from shrinkpath.threads import SERIAL
 
 LOSSES = {
@@ -46,10 +48,48 @@ def test_a_scan_is_within_its_bound_even_for_the_worst_residual(rng, n, order):
     sketch, rows = design.matrix.sketch, design.rows
     rounding = (X - sketch.middle - sketch.codes[:9].T * sketch.spacing)[rows].T
     residuals = np.vstack([rounding[1:], X[rows, 0] - 0.5, rng.standard_cauchy((2, len(rows)))])
-    scores, blur = design.scan(residuals)
-    error = abs(scores - residuals @ ((X[rows] - design.centre) / design.scale))
-    share = error / np.outer(np.linalg.norm(residuals, axis=1), blur)
-    assert 0.5 < share.max() <= 1
+    assert sketch.codes.itemsize == (2 if n == 9000 else 1)
+    shares = []
+    for batch in (residuals, *residuals[:, None]):
+        scores, blur = design.scan(batch)
+        error = abs(scores - batch @ ((X[rows] - design.centre) / design.scale))
+        shares.append((error / np.outer(np.linalg.norm(batch, axis=1), blur)).max())
+    assert 0.5 < max(shares) <= 1
+
+
+@pytest.mark.parametrize("code", [-1, 1])
+def test_the_largest_wide_codes_do_not_overflow(code):
+    X = np.resize([[code], [-code]], (6000, 1)).astype(float)
+    matrix, residual = DenseMatrix(X), X.T.copy()
+    matrix.sketch = empty_sketch(6000, 1, 2)
+    matrix.sketch.encode(residual, 0)
+    assert matrix.view(np.ones(6000), True, SERIAL).scan(residual)[0] == pytest.approx(6000, rel=1e-6)
+
+
+def test_a_scan_of_a_basis_bounds_a_column_along_what_it_leaves_out(rng):
+    n, steps = 60, np.linspace(0, 1, 12)
+    weights = rng.exponential(size=n)
+    shares = weights / weights.sum()
+    residuals = (
+        np.vander(steps, 4) @ rng.standard_normal((4, n)) + 1e-3 * rng.standard_normal((12, n))
+    ) * shares
+    scanned = []
+
+    def scan(X):
+        design = DenseMatrix(X).view(weights, False, SERIAL, scanned=False)
+        exact = design.scan
+        design.scan = lambda rows: scanned.append(rows.copy()) or exact(rows)
+        return scan_batch(design, shares, residuals, np.full(12, 0.1))
+
+    scan(np.ones((n, 1)))
+    basis = scanned[0] / np.sqrt(shares)
+    assert len(basis) == 4
+    inside = np.linalg.lstsq(basis.T, (residuals / np.sqrt(shares)).T)[0].T @ scanned[0]
+    X = ((residuals - inside) / shares).T
+    X = X[:, shares @ X**2 > 1e-20]
+    scores, blur = scan(X)
+    error = abs(scores - residuals @ X / np.sqrt(shares @ X**2))
+    assert 0.99 < (error / np.outer(np.linalg.norm(residuals, axis=1), blur)).max() <= 1
 
 
 def test_a_factor_stays_exact_as_columns_leave(rng):

@@ -8,6 +8,7 @@ from contextlib import contextmanager, nullcontext
 from functools import cache
 from typing import Any, TypeVar
 
+import numpy as np
 from threadpoolctl import ThreadpoolController
 
 A = TypeVar("A")
@@ -19,6 +20,11 @@ class Threads:
 
     def __init__(self, pool: ThreadPoolExecutor | None = None, count: int = 1) -> None:
         self._pool, self.count = pool, count
+        self.board = np.zeros(8, np.int64)  # see crew.py
+
+    def start(self, task: Callable[[], None]) -> None:
+        assert self._pool
+        self._pool.submit(task)
 
     def map(self, task: Callable[[A], B], items: Iterable[A]) -> Iterator[B]:
         items = list(items)

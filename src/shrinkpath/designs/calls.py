@@ -6,12 +6,13 @@ A call's two bits are its code. Codes 0, 2 and 3 mean two, one and no copies of 
 import numpy as np
 
 from shrinkpath.arrays import Array, Floats, Ints
-from shrinkpath.designs.simd import LANES, MAX_ROWS, RUN, code_dots, popcount, spread_calls, word_at
+from shrinkpath.designs.simd import LANES, RUN, code_dots, popcount, spread_calls, word_at
+from shrinkpath.designs.sketch import NARROW
 from shrinkpath.jit import copy, helper, kernel
 
 COPIES = np.array([2, np.nan, 1, 0])
 MISSING = 1
-STRIP = MAX_ROWS // 2  # rows whose residuals stay in the nearest cache
+STRIP = NARROW.rows // 2  # rows whose residuals stay in the nearest cache
 
 
 def spread_places(samples: Ints) -> Ints:

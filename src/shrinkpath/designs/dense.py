@@ -8,12 +8,13 @@ from shrinkpath.arrays import Array, Floats, Ints
 from shrinkpath.designs.base import Matrix, centre_and_scale
 from shrinkpath.designs.gathered import GatheredDesign
 from shrinkpath.designs.simd import LANES, prefetch
-from shrinkpath.designs.sketch import Sketch, empty_quantized, empty_sketch
+from shrinkpath.designs.sketch import Sketch, empty_quantized, empty_sketch, limits
 from shrinkpath.jit import kernel
 from shrinkpath.threads import Threads, slices
 
 TILE = 2**15  # entries of a tile that stays in the second-level cache
 TASK = 2**22  # entries worth handing to another thread
+BLURRED = 0.4  # a column's rounding, in norm, over its spread. Its doubt as a share of lambda is about that.
 
 
 class DenseMatrix(Matrix):
@@ -66,7 +67,7 @@ class DenseMatrix(Matrix):
         mean, variance = both = np.empty((2, p))
         rows, shares, width = np.arange(n), weights / weights.sum(), self.tile_width()
         anchor = int(weights.argmax())
-        sketch = empty_sketch(n, p) if scanned and self.sketch is None else None
+        sketch = empty_sketch(n, p, self._code_size()) if scanned and self.sketch is None else None
         zeros, ones, slots = np.zeros(width), np.ones(width), np.arange(width)
 
         def survey(part: slice) -> None:
@@ -82,6 +83,17 @@ class DenseMatrix(Matrix):
         threads.cover(survey, p, max(TASK // n, width))
         self.sketch = self.sketch or sketch
         return both
+
+    def _code_size(self) -> int:
+        """Two bytes where one would leave many columns in doubt, judging by a few of them."""
+        n, p = self.shape
+        if n < 1000 or self._columns.itemsize == 1:
+            return 1
+        tile = self.tile(np.arange(n), np.arange(0, p, -(-p // 7)))
+        trial = empty_sketch(n, len(tile), 1)
+        with np.errstate(all="ignore"):
+            trial.encode(tile, 0)
+            return 2 if (trial.rounding > BLURRED * tile.std(axis=1)).mean() > 0.5 else 1
 
     def first_non_finite(self) -> tuple[int, int] | None:
         if self._columns.dtype.kind != "f":
@@ -112,7 +124,7 @@ class DenseDesign(GatheredDesign):
         if sketch is None:
             return super().scan(residuals)
         quantized = empty_quantized(len(residuals), n)
-        error = quantized.fill(residuals, self.rows)
+        error = quantized.fill(residuals, self.rows, limits(sketch.codes).level)
         out = np.empty((len(quantized.lanes) * LANES, self.p))
         self.threads.cover(
             lambda part: sketch.estimate(quantized, self.centre, self.gain, part.start, part.stop, out),

@@ -15,7 +15,7 @@ TASK = 2**19  # entries that a thread copies at a time
 class GatheredDesign(Design):
     def __init__(self, weights: Floats, centre: Floats, scale: Floats, threads: Threads) -> None:
         super().__init__(np.flatnonzero(weights), centre, scale, threads)
-        self._shelf, self._tile_width = Shelf(self.n), max(TASK // self.n, 4)
+        self._shelf, self._tile_width = Shelf(self.n, threads.board), max(TASK // self.n, 4)
 
     @abstractmethod
     def gather(self, columns: Ints, rows: slice, out: Floats, slots: Ints) -> None:

@@ -17,7 +17,7 @@ from shrinkpath.designs.base import Matrix, centre_and_scale
 from shrinkpath.designs.calls import COPIES, MISSING
 from shrinkpath.designs.gathered import GatheredDesign
 from shrinkpath.designs.simd import LANES, ONE_COPY, RUN
-from shrinkpath.designs.sketch import Quantized, empty_quantized
+from shrinkpath.designs.sketch import NARROW, Quantized, empty_quantized
 from shrinkpath.errors import InputError
 from shrinkpath.memory import fits_in_memory, will_need
 from shrinkpath.threads import SERIAL, Threads
@@ -115,7 +115,7 @@ class PackedMatrix(Matrix):
     def quantize(self, residuals: Floats, rows: Ints) -> tuple[Quantized, float]:
         """Residuals of these rows as `products` takes them, and their largest relative error."""
         quantized = empty_quantized(len(residuals), self._spread_length)
-        return quantized, quantized.fill(residuals, calls.spread_places(self._samples[rows]))
+        return quantized, quantized.fill(residuals, calls.spread_places(self._samples[rows]), NARROW.level)
 
     def products(self, residuals: Quantized, part: slice) -> Floats:
         """residuals @ (X[:, part] - 1), with the census's stand-ins for missing calls."""

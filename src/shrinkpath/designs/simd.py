@@ -14,14 +14,13 @@ from numba.extending import intrinsic
 LANES = 4
 SPARSE_LANES = 8  # a cache line of residuals per row
 WIDTH = 16
-MAX_ROWS = 4096  # a 32-bit lane holds 256 pairs of products of 127 and 32767
 RUN = 32  # bytes of genotype calls that are spread at a time
 ONE_COPY = 127  # of an allele, in 8-bit codes
 
 
 @intrinsic
 def code_dots(typing_context: Any, codes: Any, levels: Any, start: Any, stop: Any) -> Any:
-    """codes[start:stop] @ levels[lane, start:stop] for every lane, from int8 and int16.
+    """codes[start:stop] @ levels[lane, start:stop] for every lane, from int8 or int16, and int16.
 
     It reads on to the next multiple of WIDTH, so `levels` must be zero there, and `codes` readable.
     """
@@ -47,7 +46,7 @@ def code_dots(typing_context: Any, codes: Any, levels: Any, start: Any, stop: An
 
         totals = [cgutils.alloca_once_value(builder, halves(None)) for _ in range(LANES)]
         with cgutils.for_range_slice(builder, first, last, first.type(WIDTH)) as (row, _):
-            code = load(code_array, row, 8)
+            code = load(code_array, row, codes.dtype.bitwidth)
             for lane, total in enumerate(totals):
                 level = load(level_array, builder.add(row, builder.mul(length, length.type(lane))), 16)
                 products = builder.mul(code, level)

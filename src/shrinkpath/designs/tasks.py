@@ -63,7 +63,7 @@ class TaskDesign(Design):
         super().__init__(rows, centre, scale, parts[0].threads, np.cumsum([0, *(part.n for part in parts)]))
         self._parts, self._width, self.lanes = parts, parts[0].p, parts[0].lanes
         self._spans = [slice(*ends) for ends in pairwise(self.edges)]
-        self._shelf = Shelf(max(part.n for part in parts))
+        self._shelf = Shelf(max(part.n for part in parts), self.threads.board)
 
     def scores(self, columns: Ints, residuals: Floats) -> Floats:
         out = np.empty((len(residuals), len(columns)))

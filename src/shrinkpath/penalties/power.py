@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from shrinkpath.arrays import Flags, Floats
+from shrinkpath.arrays import EPSILON, Flags, Floats
 from shrinkpath.checks import between
 from shrinkpath.jit import record
 from shrinkpath.penalties.base import Layout, Separable, Terms
@@ -71,7 +71,7 @@ class PowerTerms(NamedTuple):
             size = min(size, (reach / scale) ** (1 / (q - 1))) if q > 1 else size
             if size < TINY or (q < 1 and reach <= self.barrier(column, lam, pull, curvature)):
                 return 0.0
-            for _ in range(100):
+            for _ in range(100 if curvature * size > EPSILON * reach else 0):
                 slope = self.slope(column, lam, size)
                 total = curvature * size + slope
                 step = math.log(total / reach) * total / (curvature * size + (q - 1) * slope)

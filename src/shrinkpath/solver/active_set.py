@@ -1,17 +1,19 @@
 """The model solver for up to a few thousand active columns: Newton steps through a Cholesky factor.
 
 Correlation costs it nothing. The factor keeps the curvature and the ridge term that it was built with, until
-the steps spent making up for that have cost about as much as building it again.
+the steps spent making up for that have cost about as much as building it again. Steps follow the true
+gradient, so a large factor can be built and kept in single precision, at half the cost.
 """
 
 import math
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
-from shrinkpath.arrays import Flags, Floats, Ints, aligned_rows
+from shrinkpath.arrays import Array, Flags, Floats, Ints, aligned_rows
+from shrinkpath.crew import share
 from shrinkpath.designs.base import CROSS_ROWS, Block
-from shrinkpath.jit import record
+from shrinkpath.jit import helper, record
 from shrinkpath.penalties.base import QuadraticTerms
 from shrinkpath.solver.cholesky import Factor
 from shrinkpath.solver.curvature import Curvature
@@ -20,22 +22,26 @@ from shrinkpath.solver.secants import COUNT, OPEN, Secants, no_secants
 
 DEPENDENT = 1e-9  # a column with less than this share of its square outside the active ones' span
 LEAST_PIVOT = 1e-14
-BUILT_AT, LAST_LAM, WASTED = range(3)
+ROUGHLY_DEPENDENT, LEAST_ROUGH_PIVOT, MOST_ROUGH_STEPS = 1e-5, 1e-7, 30  # the same in single precision
+BUILT_AT, LAST_LAM, WASTED, REPEATS = range(4)
 
 
 @record
 class ActiveSet(NamedTuple):
     factor: Factor
+    rough: Block  # the working set in the factor's precision
+    board: Ints
     secants: Secants
+    single: bool
     exact: bool  # whether the curvature never changes
     curvature: Curvature
-    tally: Floats  # BUILT_AT, LAST_LAM, WASTED
+    tally: Floats  # BUILT_AT, LAST_LAM, WASTED, REPEATS
     # One entry for each column of the factor.
     active: Ints
     pull: Floats
     low: Floats
     high: Floats
-    sides: Floats
+    sides: Array
     # One entry for each column of the working set.
     inside: Flags
     queue: Ints
@@ -52,7 +58,10 @@ class ActiveSet(NamedTuple):
         self, loss: Any, hessian: Any, block: Block, terms: QuadraticTerms, point: Point, watched: Ints
     ) -> bool:
         size, tally, lam = self.factor.size, self.tally, point.state[LAM]
-        if tally[WASTED] > 3 + size[0] / 16:
+        tally[REPEATS] = (tally[REPEATS] + 1) * (lam == tally[LAST_LAM])
+        if self.single and tally[REPEATS] > MOST_ROUGH_STEPS:
+            return False
+        if tally[WASTED] > 3 + size[0] / (24 if self.single else 16):
             self.reset()
         if size[0] == 0:
             tally[BUILT_AT] = lam
@@ -102,14 +111,15 @@ class ActiveSet(NamedTuple):
         old, sides = factor.size[0], self.sides[: len(entrants)]
         for a, j in enumerate(entrants):
             active[old + a] = j
-        self.curvature.between(hessian, block, entrants, active[: old + len(entrants)], sides)
-        factor.forward(sides)
+        self.curvature.between(hessian, self.rough, entrants, active[: old + len(entrants)], sides)
+        share(self.board, forward_some, (factor, sides), len(sides), 2 if old > 200 else CROSS_ROWS)
+        dependent, least = (ROUGHLY_DEPENDENT, LEAST_ROUGH_PIVOT) if self.single else (DEPENDENT, LEAST_PIVOT)
         for a, j in enumerate(entrants):
             k, side = factor.size[0], sides[a]
             square, spanned = side[old + a] + self.tally[BUILT_AT] * terms.ridge[j], 0.0
             for i in range(k):
                 spanned += side[i] ** 2
-            if square - spanned <= DEPENDENT * square:
+            if square - spanned <= dependent * square:
                 settled = point.shortfall(terms, active[:k]) * point.allowance[j]
                 if terms.breach(j, lam, point.coef[j], point.score[j]) <= max(
                     2 * settled, point.allowance[j]
@@ -117,7 +127,7 @@ class ActiveSet(NamedTuple):
                     continue
             for b in range(a + 1, len(entrants)):
                 sides[b, k] = sides[b, old + a]
-            factor.append(sides, a, max(abs(square - spanned), LEAST_PIVOT * square))
+            factor.append(sides, a, max(abs(square - spanned), least * square))
             active[k], self.inside[j] = j, True
         self.secants.welcome(block, active[old : factor.size[0]], self.pull)
 
@@ -167,34 +177,47 @@ class ActiveSet(NamedTuple):
             self.low[i], self.high[i] = self.low[i + 1], self.high[i + 1]
 
 
-def empty_active_set(room: int, curvature: Curvature, exact: bool) -> ActiveSet:
+@helper
+def forward_some(start: int, stop: int, factor: Factor, sides: Array) -> None:
+    factor.forward(sides[start:stop])
+
+
+def empty_active_set(room: int, single: bool, curvature: Curvature, exact: bool, board: Ints) -> ActiveSet:
     """With room for so many active columns. `cover` readies it for a working set."""
+    dtype = np.float32 if single else np.float64
     return ActiveSet(
-        factor=Factor(aligned_rows(room, room, make=np.empty), np.zeros(1, np.int64), np.empty(room)),
+        factor=Factor(
+            aligned_rows(room, room, dtype, np.empty), np.zeros(1, np.int64), np.empty(room, dtype)
+        ),
+        rough=cast(Block, None),
+        board=board,
         secants=no_secants(0, 0),
+        single=single,
         exact=exact,
         curvature=curvature,
-        tally=np.zeros(3),
+        tally=np.zeros(4),
         active=np.empty(room, np.int64),
         pull=np.empty(room),
         low=np.empty(room),
         high=np.empty(room),
-        sides=aligned_rows(CROSS_ROWS, room, make=np.empty),
+        sides=aligned_rows(CROSS_ROWS, room, dtype, np.empty),
         inside=np.empty(0, bool),
         queue=np.empty(0, np.int64),
         urgency=np.empty(0),
     )
 
 
-def enlarge(old: ActiveSet, room: int) -> ActiveSet:
-    new = empty_active_set(room, old.curvature, old.exact)
+def moved(old: ActiveSet, room: int, single: bool) -> ActiveSet:
+    new = empty_active_set(room, single, old.curvature, old.exact, old.board)
     k = new.factor.size[0] = old.factor.size[0]
-    new.factor.upper[:k, :k], new.active[:k] = old.factor.upper[:k, :k], old.active[:k]
+    with np.errstate(all="ignore"):  # below the diagonal is whatever the memory held
+        new.factor.upper[:k, :k], new.active[:k] = old.factor.upper[:k, :k], old.active[:k]
     return new._replace(tally=old.tally)
 
 
-def cover(model: ActiveSet, columns: int) -> ActiveSet:
+def cover(model: ActiveSet, rough: Block, columns: int) -> ActiveSet:
     """The same model, for a working set of up to so many columns."""
+    model = model._replace(rough=rough)
     if len(model.inside) >= columns:
         return model
     columns = max(2 * columns, 1024)

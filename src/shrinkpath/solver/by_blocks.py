@@ -32,8 +32,8 @@ class ByBlocks:
     def reset(self) -> None:
         """It keeps nothing from one batch to the next."""
 
-    def separable(self, trail: Trail, first: int) -> int:
-        """As `follow`."""
+    def follow(self, trail: Trail, first: int) -> int:
+        """Under a separable penalty."""
         working, patience = self._working, MOST_SWEEPS if self.final else SPARSE_SWEEPS
         descent = self._descent(
             singly(working.terms, self._objective.jumps_at, self._intercepts), patience, self.final

@@ -5,19 +5,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from shrinkpath.arrays import Floats, Ints
+from shrinkpath.arrays import Array, Ints
 from shrinkpath.jit import record
 
 
 @record
 class Factor(NamedTuple):
-    """H = R.T @ R, where R is the leading `size[0]` rows and columns of the triangle `upper`."""
+    """H = R.T @ R, where R is the leading `size[0]` rows and columns of the triangle `upper`.
 
-    upper: Floats
+    It works in the precision of its arrays.
+    """
+
+    upper: Array
     size: Ints
-    spare: Floats
+    spare: Array
 
-    def forward(self, sides: Floats) -> None:
+    def forward(self, sides: Array) -> None:
         """Solves R.T @ z = side in place for each row of `sides`, four rows of R and two sides at a time."""
         upper, k = self.upper, self.size[0]
         for i in range(0, k, 4):
@@ -58,16 +61,16 @@ class Factor(NamedTuple):
                     z[j] = z[j] - z0 * x0 - z1 * x1 - z2 * x2 - z3 * x3
                     w[j] = w[j] - w0 * x0 - w1 * x1 - w2 * x2 - w3 * x3
 
-    def backward(self, z: Floats) -> None:
+    def backward(self, z: Array) -> None:
         """Solves R @ x = z in place."""
         k = self.size[0]
         for i in range(k - 1, -1, -1):
-            row, total = self.upper[i], 0.0
+            row, total = self.upper[i], z.dtype.type(0)
             for j in range(np.uint64(i + 1), np.uint64(k)):
                 total += row[j] * z[j]
             z[i] = (z[i] - total) / row[i]
 
-    def append(self, sides: Floats, at: int, pivot: float) -> None:
+    def append(self, sides: Array, at: int, pivot: float) -> None:
         """Takes the solved row `at` of `sides` as the new last column, and carries later rows one entry on.
 
         The next entry of each later row must hold its product with the new column.
@@ -77,13 +80,13 @@ class Factor(NamedTuple):
             self.upper[i, k] = column[i]
         self.upper[k, k] = diagonal
         for a in range(at + 1, len(sides)):
-            z, total = sides[a], 0.0
+            z, total = sides[a], sides.dtype.type(0)
             for i in range(k):
                 total += z[i] * column[i]
             z[k] = (z[k] - total) / diagonal
         self.size[0] = k + 1
 
-    def delete(self, q: int, z: Floats) -> None:
+    def delete(self, q: int, z: Array) -> None:
         """Removes column q, rotating its row into those below. `z`, a result of `forward`, stays one."""
         upper, k, spare = self.upper, self.size[0] - 1, self.spare
         for i in range(q + 1):
@@ -96,7 +99,7 @@ class Factor(NamedTuple):
         for i in range(q, k):
             below, row, rest = upper[i + 1, i + 1 :], upper[i, i:], spare[i:]
             length = math.sqrt(below[0] ** 2 + rest[0] ** 2)
-            cos, sin = below[0] / length, rest[0] / length
+            cos, sin = z.dtype.type(below[0] / length), z.dtype.type(rest[0] / length)
             for j in range(k - i):
                 x, y = below[j], rest[j]
                 row[j], rest[j] = cos * x + sin * y, cos * y - sin * x

@@ -12,9 +12,11 @@ from shrinkpath.arrays import Ints
 from shrinkpath.designs.base import Block
 from shrinkpath.jit import kernel
 from shrinkpath.penalties.base import Terms
+from shrinkpath.solver.newton import follow
 from shrinkpath.solver.objective import Objective
-from shrinkpath.solver.point import LAM, Point
+from shrinkpath.solver.point import LAM, Point, Trail
 from shrinkpath.solver.quadratic import Quadratic
+from shrinkpath.solver.working_set import WorkingSet
 
 SLOW = 0.8  # a sweep that leaves more than this share of the breach
 POLISH = 0.05  # the share that conjugate gradients may leave before the support is looked at again
@@ -30,13 +32,18 @@ class CoordinateDescent:
 
     leeway = 0.0
 
-    def __init__(self, objective: Objective, final: bool) -> None:
+    def __init__(self, objective: Objective, working: WorkingSet, final: bool) -> None:
+        self._family, self._working = objective.family, working
         self._quadratic, self._convex = objective.family.quadratic, objective.penalty.convex
         self._steepest, self.final = objective.steepest, final
         self._least_curvature = objective.jumps_at
         self._measured: Block | None = None
         self._struggled, self._damping = False, 0.0
         self._lam, self._repeats = np.nan, 0
+
+    def follow(self, trail: Trail, first: int) -> int:
+        working, loss = self._working, self._family.loss_pointer()
+        return follow(loss, None, working.block, working.terms, self, working.point, trail, first)
 
     def reset(self) -> None:
         if not (self._convex or self._quadratic):

@@ -7,9 +7,12 @@ from shrinkpath.designs.base import FAR_LANES
 from shrinkpath.jit import kernel
 from shrinkpath.penalties.gate import Fits
 from shrinkpath.solver.objective import Objective
+from shrinkpath.solver.scanning import scan_batch
 
 MARGIN = 0.4  # how much faster than its trend a column's level may rise, per unit that lambda falls
 LONGEST_BATCH = 64
+BEARABLE = 0.1  # the doubt, as a share of the threshold, that scanning fewer residuals may add
+BUFFER = 2**20  # scores that a batch may have
 STEERING = 500_000  # entries of a block that can be read while Python steers one batch
 FAR_SPARE = 1000  # idle columns worth carrying to save a pass over a far matrix
 
@@ -34,7 +37,9 @@ class Screen:
             scores[:, rivals], blur[rivals] = self._design.scores(rivals, residuals), 0
         self._lam, self._level, self._arrival = top, levels, levels.copy()
         forecast(np.inf, top or 1.0, levels, self._arrival)
-        return top, float(abs(scores[0, rivals]).max(initial=0))
+        score = float(abs(scores[0, rivals]).max(initial=0))
+        self._bar = score / top if top else 0.0  # about the score that lets a column in at lambda 1
+        return top, score
 
     def resume(self, fit: Fits, residual: Floats) -> None:
         """Goes on from a solution found elsewhere."""
@@ -45,12 +50,13 @@ class Screen:
         if self._objective.problem.matrix.far:
             return self._plan_far(lambdas[:FAR_LANES], active)
         design, arrival, lanes = self._design, self._arrival, self._design.lanes
-        count = min(len(lambdas), LONGEST_BATCH, max(2**18 // design.p // lanes, 1) * lanes)
+        count = min(len(lambdas), LONGEST_BATCH, max(BUFFER // design.p // lanes, 1) * lanes)
 
         def excess() -> float:
             """The cost of carrying the idle columns of `count` lambdas, over that of a further batch."""
             idle = np.count_nonzero(arrival >= lambdas[count - 1]) - active
-            return idle / (STEERING / (design.n * count) + design.scan_cost() / 8)
+            scans = 2 if count > lanes else count / 8
+            return idle * count / (STEERING / design.n + scans * design.scan_cost())
 
         while count > lanes and excess() > 1:
             count = max(count * 3 // (4 * lanes), 1) * lanes
@@ -64,7 +70,7 @@ class Screen:
 
         The others' violators are in the next plan.
         """
-        scores, blur = self._design.scan(residuals)
+        scores, blur = self._scan(fits.lambdas, residuals)
         doubtful, good = self._doubtful(fits, scores, blur, residuals), len(residuals)
         violators = doubtful > held
         rounds = [violators.nonzero()[0]]
@@ -85,6 +91,11 @@ class Screen:
             self._observe(fits.row(t), scores[t])
         self._arrival[violators] = np.inf
         return good
+
+    def _scan(self, lambdas: Floats, residuals: Floats) -> tuple[Floats, Floats]:
+        if self._objective.problem.matrix.far:  # any doubt would cost another pass
+            return self._design.scan(residuals)
+        return scan_batch(self._design, self._objective.shares, residuals, BEARABLE * self._bar * lambdas)
 
     def _plan_far(self, lambdas: Floats, active: int) -> tuple[int, Flags]:
         """A batch that fails costs no more passes than a short one, so it bets on the likeliest columns."""
