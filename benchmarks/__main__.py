@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from . import ladder, report
 from .comparisons import COMPARISONS
 from .measurements import MEASUREMENTS
-from .problems import PROBLEMS
+from .problems import CORE, PROBLEMS
 from .race import race
 from .solvers import ALL_SOLVERS, SOLVERS, NoResultError
 from .structured import STRUCTURED
@@ -21,7 +21,7 @@ def parse() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__, epilog=EPILOG)
     parts = {
         "problems": PROBLEMS | SWEEP,
-        "structured": STRUCTURED,
+        "ladder": STRUCTURED | CORE,
         "measurements": MEASUREMENTS | COMPARISONS,
     }
     for flag, names in (parts | {"solvers": ALL_SOLVERS}).items():
@@ -66,8 +66,8 @@ def main() -> None:
     if options.problems:
         solvers = [name for name in options.solvers if name in SOLVERS]
         bullets(table(options.problems, solvers, options.rounds, options.cap))
-    if options.structured:
-        for line in ladder.lines(options.structured, options.solvers, options.rounds, options.cap):
+    if options.ladder:
+        for line in ladder.lines(options.ladder, options.solvers, options.rounds, options.cap):
             print(line, flush=True)
     for name in options.measurements or []:
         print(name, file=sys.stderr)

@@ -1,4 +1,4 @@
-"""The structured problems' table: each peer at its default tolerance, then tightened to our accuracy."""
+"""Each peer at its default tolerance, then tightened to our accuracy."""
 
 import math
 import sys
@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from . import environments, exchange, report
-from .problems import Problem
+from .problems import CORE, Problem
 from .race import judge_path
 from .solvers import ALL_SOLVERS, OURS, CappedError, NoResultError, started
 from .structured import STRUCTURED, duplicated
@@ -20,8 +20,8 @@ CLEAR_LEAD = 12
 LEGEND = (
     "Seconds for 100 lambdas on one thread (worst violation, as a share of lam * l1_ratio). Each peer's "
     f"tolerance is then tightened until its violation is at most {ACCURACY:.0e}. A peer is cut off at the "
-    f"cap or, after {LEAST_CAP:g} s, once it is {CLEAR_LEAD} times slower than shrinkpath or slower than "
-    "another peer that reached that accuracy."
+    f"cap or, after {LEAST_CAP:g} s, once it is slower than another peer that reached that accuracy or, "
+    f"outside the core problems, {CLEAR_LEAD} times slower than shrinkpath."
 )
 
 
@@ -57,6 +57,8 @@ def peers(problem: Problem) -> list[Contender]:
             return [glmnet, adelie, celer, skglm]
         case "multi-task", _:
             return [glmnet, adelie]
+        case "net", "gaussian" | "binomial":
+            return [adelie, glmnet]
         case "net", "multinomial":  # adelie always groups the classes.
             return [glmnet]
         case "net", "cox" | "poisson":
@@ -114,14 +116,14 @@ def ratio(peer: Rung, ours: Rung) -> str:
     return f"{'over ' if peer.failure else ''}{peer.seconds / ours.seconds:.1f}x"
 
 
-def rows(problem: Problem, solvers: list[str], rounds: int, cap: float) -> Iterator[list[str]]:
+def rows(problem: Problem, solvers: list[str], rounds: int, cap: float, lead: float) -> Iterator[list[str]]:
     ours = Rung(math.inf, failure="-")
     if OURS in solvers:
         [ours] = best_of(rounds, Contender(OURS, rungs=1), problem, None)
     contenders = [peer for peer in peers(problem) if peer.solver in solvers]
     if not contenders:
         yield [cell(ours), *"-----"]
-    to_beat = CLEAR_LEAD * ours.seconds
+    to_beat = lead * ours.seconds
     for peer in contenders:
         rungs = best_of(rounds, peer, problem, min(cap, max(to_beat, LEAST_CAP)))
         default, tight = rungs[0], rungs[-1]
@@ -140,11 +142,11 @@ def lines(names: list[str], solvers: list[str], rounds: int, cap: float) -> Iter
     for name in names:
         print(name, file=sys.stderr)
         try:
-            problem = STRUCTURED[name]()
+            problem = (STRUCTURED | CORE)[name]()
         except FileNotFoundError as error:
             print(f"Skipped: {error.filename} is absent", file=sys.stderr)
             continue
         shape = " x ".join(f"{size:,}" for size in (*problem.X.shape, problem.outputs) if size > 1)
-        for row in rows(problem, solvers, rounds, cap):
+        for row in rows(problem, solvers, rounds, cap, math.inf if name in CORE else CLEAR_LEAD):
             yield report.line([name, shape, *row])
     yield ""

@@ -4,7 +4,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
@@ -12,7 +12,7 @@ import numpy as np
 
 from . import environments, exchange
 from .problems import PROBLEMS, Problem, as_ridge
-from .race import race
+from .race import Entry, race
 from .report import ratio, seconds
 from .solvers import OURS, SOLVERS, Solver, run
 from .structured import STRUCTURED, connectivity
@@ -21,40 +21,29 @@ REPEATS = 100  # The default of assess. R is timed on a tenth of them.
 DEMO = "import shrinkpath as sh; sh.fit(*sh.simulate()[:2])"
 
 
-def gram(solvers: list[str], rounds: int) -> Iterator[str]:
-    contenders = {"gram": Solver(None, "gram")} | ({OURS: SOLVERS[OURS]} if OURS in solvers else {})
-    entries = race(PROBLEMS["lasso-tall"](), contenders, rounds, None, lambda problem, output: 0.0)
-    line = f"lasso-tall: the bare X.T @ X takes {seconds(entries['gram'])} s"
-    if OURS in entries:
-        line += f", shrinkpath {seconds(entries[OURS])} s ({ratio(entries[OURS], entries['gram'])})"
-    yield line
+def study(task: str, problem: Problem, score: Callable, solvers: list[str], rounds: int) -> dict[str, Entry]:
+    """shrinkpath on two threads, and glmnet on its one."""
+    contenders = {OURS: Solver(None, f"shrinkpath_{task}", threads=2), "glmnet": Solver("r", task)}
+    contenders = {name: solver for name, solver in contenders.items() if name in solvers}
+    return race(problem, contenders, rounds, None, lambda problem, output: score(output))
+
+
+def verdict(title: str, entries: dict[str, Entry], measure: str) -> str:
+    times = [f"{name} {seconds(entry)} s ({measure} {entry.score:.4f})" for name, entry in entries.items()]
+    lead = f": {ratio(entries['glmnet'], entries[OURS])}" if len(entries) == 2 else ""
+    return f"{title}: {', '.join(times)}{lead}"
 
 
 def cross_validation(solvers: list[str], rounds: int) -> Iterator[str]:
-    contenders = {OURS: Solver(None, "shrinkpath_cv", threads=2), "glmnet": Solver("r", "cv")}
-    contenders = {name: solver for name, solver in contenders.items() if name in solvers}
-    entries = race(PROBLEMS["lasso-wide"](), contenders, rounds, None, lambda problem, curve: np.min(curve))
-    for name, entry in entries.items():
-        yield (
-            f"lasso-wide, 10-fold cross-validation, {name} on {contenders[name].threads} thread(s): "
-            f"{seconds(entry)} s, least mean squared error {entry.score:.5f}"
-        )
-    if len(entries) == 2:
-        yield f"Cross-validation, glmnet / shrinkpath: {ratio(entries['glmnet'], entries[OURS])}"
+    entries = study("cv", PROBLEMS["lasso-wide"](), np.min, solvers, rounds)
+    yield verdict("lasso-wide, 10-fold cross-validation", entries, "least mean squared error")
 
 
 def assess(solvers: list[str], rounds: int) -> Iterator[str]:
-    contenders = {OURS: Solver(None, "shrinkpath_assess", threads=2), "glmnet": Solver("r", "assess")}
-    contenders = {name: solver for name, solver in contenders.items() if name in solvers}
-    entries = race(connectivity(), contenders, rounds, None, lambda problem, aucs: np.mean(aucs))
-    for name, entry in entries.items():
+    entries = study("assess", connectivity(), np.mean, solvers, rounds)
+    for entry in entries.values():
         entry.seconds *= REPEATS / (entry.size or REPEATS)
-        yield (
-            f"connectivity, {REPEATS} splits with inner 10-fold, {name} on {contenders[name].threads} "
-            f"thread(s): {seconds(entry)} s from a timing of {entry.size}, mean AUC {entry.score:.3f}"
-        )
-    if len(entries) == 2:
-        yield f"Assessment, glmnet / shrinkpath: {ratio(entries['glmnet'], entries[OURS])}"
+    yield verdict(f"connectivity, {REPEATS} splits with inner 10-fold", entries, "mean AUC")
 
 
 def leave_one_out(solvers: list[str], rounds: int) -> Iterator[str]:
@@ -104,7 +93,6 @@ def start_up(solvers: list[str], rounds: int) -> Iterator[str]:
 
 
 MEASUREMENTS = {
-    "gram": gram,
     "cross-validation": cross_validation,
     "memory": partial(memory, ["lasso-wide", "lasso-equi"]),
     "start-up": start_up,

@@ -98,10 +98,6 @@ def shrinkpath_memory(problem: Problem) -> Output:
     return lambda: np.array([peak, path.n_selected.max()])
 
 
-def gram(problem: Problem) -> Output:
-    return (problem.X.T @ problem.X).diagonal
-
-
 def gram_pays(problem: Problem) -> bool:
     n, p = problem.X.shape
     return problem.family == "gaussian" and n > p and not sparse.issparse(problem.X)

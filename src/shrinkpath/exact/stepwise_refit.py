@@ -1,7 +1,7 @@
 """Unpenalized fits that grow a column at a time, on an orthonormal basis of their columns."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -133,15 +133,14 @@ class Trials:
         family, resolution = self._sample.family, self._start.resolution
         live = np.arange(len(self._bases))
         for _ in range(MAX_STEPS):
-            bases = self._bases[live]
-            bent = self._sample.bend(self._etas[live], self._curvatures[live], bases)
+            bases = self._bases if len(live) == len(self._bases) else self._bases[live]
+            bend = partial(self._sample.bend, self._etas[live], self._curvatures[live])
             gradients = steps = bases @ self._residuals[live, :, None]
             if not family.quadratic:  # or the Hessian is the identity
-                steps = np.linalg.solve(hessians(bases, bent), gradients)
+                steps = np.linalg.solve(hessians(bases, bend(bases)), gradients)
             moves = (steps.mT @ bases)[:, 0]
-            floors = self._losses[live] - largest_gain(
-                family, family.self_concordance, moves, (steps.mT @ bent)[:, 0]
-            )
+            bent = bend(moves[:, None])[:, 0]
+            floors = self._losses[live] - largest_gain(family, family.self_concordance, moves, bent)
             hopeful = floors <= min(rival, self._losses.min()) + resolution
             self._descend(live[hopeful], steps[hopeful, :, 0], moves[hopeful])
             live = live[hopeful & ((steps * gradients).sum(axis=(1, 2)) > self._start.precision)]
