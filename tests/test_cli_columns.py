@@ -190,6 +190,7 @@ def test_bad_input_gets_one_message_and_no_output(run, content, options, named):
     [
         ("g0,a\ng0,b\n", "fit --groups f", "'g0' in both 'a' and 'b'"),
         ("G0,a\nG1,b\n", "fit --groups f", "names no feature"),
+        ("set\t\t101\t102\n", "fit --sets f.gmt", "names no feature. It has '101', '102'"),
         ("g0\ng1\n", "fit --sets f", "one column"),
         ("g0,g1,1\ng1,g2,high\n", "fit --edges f", "weight is no number"),
         ("g0,g1,1\n", "fit --edges f --penalty graph", "--penalty network"),
@@ -203,6 +204,7 @@ def test_bad_input_gets_one_message_and_no_output(run, content, options, named):
     ],
 )
 def test_bad_structures_and_schemes(run, table, content, line, named):
-    Path("f").write_text(content)
+    for name in ("f", "f.gmt"):
+        Path(name).write_text(content)
     assert named in run(f"{line} data.csv --target y --out o", status=2)
     assert not Path("o").exists()

@@ -3,7 +3,7 @@
 A table may lack a header: a first row that names no feature is taken for one.
 """
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -38,14 +38,17 @@ def read_groups(file: Path, features: set[str]) -> Found:
 
 
 def read_sets(file: Path, features: set[str]) -> Found:
-    """Members that are no features stay, for the penalty to name some."""
     sets: dict[str, list[str]] = {}
     if ".gmt" in map(str.lower, file.suffixes):
         sets = read_gene_sets(file)
     else:
         for feature, name in _memberships(file, features, "set"):
             sets.setdefault(name, []).append(feature)
-    return Found(sets, f"{len(sets):,} from {file}; {_matched(set().union(*sets.values()), features)}")
+    members = set().union(*sets.values())
+    if features.isdisjoint(members):
+        raise _unrelated(file, sorted(members), features, "the names of features")
+    known = {name: [member for member in own if member in features] for name, own in sets.items()}
+    return Found(known, f"{len(sets):,} from {file}; {_matched(members, features)}")
 
 
 def read_edges(file: Path, features: set[str]) -> Found:
@@ -103,10 +106,7 @@ def _rows(file: Path, features: set[str], layout: str) -> pl.DataFrame:
     if table.width < 2:
         raise InputError(f"{file} has one column. Each row needs {layout}.")
     if not any(table[name].is_in(features).any() for name in ("V1", "V2")):
-        raise InputError(
-            f"{file} names no feature. It starts {listing(table.row(0)[:2])}, and the features are "
-            f"{listing(sorted(features), 3)}. Each row needs {layout}."
-        )
+        raise _unrelated(file, table.row(0)[:2], features, layout)
     return table if features.intersection(table.row(0)[:2]) else table[1:]
 
 
@@ -121,3 +121,10 @@ def _matched(names: Collection[str], features: set[str]) -> str:
     others = sorted(str(name) for name in names if name not in features)
     share = f"{len(names) - len(others):,} of the {len(names):,} names in it are features"
     return share + f", unlike {listing(others, 3)}" * bool(others)
+
+
+def _unrelated(file: Path, names: Sequence[str], features: set[str], layout: str) -> InputError:
+    return InputError(
+        f"{file} names no feature. It has {listing(names, 3)}, and the features are "
+        f"{listing(sorted(features), 3)}. Each row needs {layout}."
+    )
