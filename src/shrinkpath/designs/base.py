@@ -113,7 +113,9 @@ class Matrix(ABC):
         naming, missing = self.naming, np.isnan(self.tile(np.array([row]), np.array([column]))).all()
         where = f"at row {row}, column {naming.name(naming.origin[column])!r} (counting from 0)"
         if missing:
-            raise InputError(f'X has a missing value {where}. Fit with impute="mean", or drop the row.')
+            raise InputError(
+                f'X has NaN or a missing value {where}. Fit with impute="mean", or drop the row.'
+            )
         raise InputError(f"X has an infinite value {where}. Correct it, or drop the row or the column.")
 
     def reject(self, column: int) -> NoReturn:
