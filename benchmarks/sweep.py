@@ -81,6 +81,8 @@ SWEEP: dict[str, Callable[[], Problem]] = {
     "square": lambda: simulated(autoregressive(1_000, 1_100, 0.5)),
     "square-deep": lambda: simulated(autoregressive(1_100, 1_000, 0.5), min_ratio=1e-4),
     "square-logistic": lambda: simulated(autoregressive(900, 800, 0.5), "binomial", min_ratio=1e-3),
+    "sparse-small": lambda: simulated(scattered(300, 5_000, 0.03)),
+    "sparse-medium": lambda: simulated(scattered(1_500, 12_000, 0.02), "binomial"),
     "sparse-20000": lambda: simulated(scattered(60_000, 80_000, 0.0005), min_ratio=0.012),
     "sparse-logistic": lambda: simulated(scattered(10_000, 40_000, 0.003), "binomial", min_ratio=0.05),
     "gasoline": lambda: real("gasoline"),

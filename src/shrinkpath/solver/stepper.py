@@ -18,6 +18,7 @@ from shrinkpath.solver.working_set import WorkingSet
 from shrinkpath.threads import SERIAL
 
 LARGEST_COUPLED = 3000  # rows of a dual system that is factored at every step
+FEW_ROWS = 1000  # up to which a factor is faster than sweeps on sparse X too
 HELPED_FROM = 2**17  # entries of the working set
 
 
@@ -37,7 +38,8 @@ class Stepper:
         # Measured break-even points. The dual's steps are cheaper when no column enters or leaves.
         self._most_primal = min(max(2.5 * self._n, 500) if threshold else 1.5 * self._n, LARGEST_FACTOR - 1)
         self._curvature = empty_curvature(working.point, diagonal)
-        self._runner = self._sweeper(final=False) if objective.design.sparse else self._factor()
+        sweeps = objective.design.sparse and self._n > FEW_ROWS
+        self._runner = self._sweeper(final=False) if sweeps else self._factor()
 
     def solve(self, lambdas: Floats, goals: Floats, floors: Floats) -> Trail:
         """Solves each lambda in turn on the working set as it stands."""
