@@ -140,7 +140,7 @@ def classes(*labels):
         (rows(), "--target y --folds 20", "--folds is 20, and there are only 8 rows"),
         (rows(), "--target y --sheet one", "--sheet is for an .xlsx"),
         (rows(), "--target y --positive 1", "--positive names a class"),
-        (rows(), "--target y --measure auc", "--measure 'auc' needs classes"),
+        (rows(), "--target y --measure auc", "--measure 'auc' has no meaning for the gaussian family"),
         (rows(), "--target y --penalty ridge --relax", "Leave --relax out"),
         (rows(), "--target y --l1-ratio 2", "--l1-ratio must be"),
         (

@@ -239,7 +239,10 @@ def test_a_bad_survival_is_named(arguments, message):
         (lambda X, y: sh.fit(X, y, "cox", weights=~y.event), "no event"),
         (lambda X, y: sh.cross_validate(X, y, "cox", folds=y.event), "Without fold 1, y has no event"),
         (lambda X, y: sh.cross_validate(X, y, "cox", measure="mse"), "'mse' has no meaning for the cox"),
-        (lambda X, y: sh.cross_validate(X, y.time, measure="concordance"), "is for the cox family"),
+        (
+            lambda X, y: sh.cross_validate(X, y.time, measure="concordance"),
+            "'concordance' has no meaning for the gaussian",
+        ),
         (lambda X, y: sh.cross_validate(X, y, "cox", folds=60, measure="concordance"), "fewer folds"),
         (lambda X, y: sh.fit(X, y, "cox")[5].score(X[:1], y[:1], "concordance"), "outlives"),
         (lambda X, y: sh.fit(X, y.time)[5].survival(X, 1), "gaussian model has none"),

@@ -8,7 +8,7 @@ import numpy as np
 from shrinkpath import checks
 from shrinkpath.arrays import Floats, Ints
 from shrinkpath.errors import InputError
-from shrinkpath.families import Classes, Cox, Family
+from shrinkpath.families import Family
 from shrinkpath.families.concordance import Pairs
 
 
@@ -16,7 +16,7 @@ from shrinkpath.families.concordance import Pairs
 class Measure:
     name: str
     compute: Callable[[Family, Floats, Floats, Floats], Floats]
-    needs_classes: bool = False
+    is_share: bool = False  # of rows or of pairs, and no loss
     higher_is_better: bool = False
 
     def __call__(
@@ -26,7 +26,7 @@ class Measure:
         if tasks is not None:
             own = (tasks == task for task in np.unique(tasks[weights > 0]))
             mean = np.mean([self(family, y[rows], weights[rows], etas[:, rows]) for rows in own], axis=0)
-            return mean if self.needs_classes or self.higher_is_better else mean * len(np.unique(tasks))
+            return mean if self.is_share else mean * len(np.unique(tasks))
         if etas.ndim == 3 and not family.couples_outputs:  # the first axis is for the outputs
             return np.sum(
                 [self(family, own, weights, eta) for own, eta in zip(y.T, etas, strict=True)], axis=0
@@ -36,22 +36,13 @@ class Measure:
         return self.compute(family, y[rows], weights[rows] / weights.sum(), np.ascontiguousarray(etas))
 
 
-def as_measure(name: str, family: Family, classes: Classes | None) -> Measure:
-    measure = MEASURES[checks.choice(name, "measure", MEASURES)]
-    if isinstance(family, Cox):
-        if name not in ("deviance", "concordance"):
-            raise InputError(
-                f"measure {name!r} has no meaning for the cox family. Use 'deviance' or 'concordance'."
-            )
-    elif name == "concordance":
+def as_measure(name: str, family: Family) -> Measure:
+    if checks.choice(name, "measure", MEASURES) not in family.measures:
         raise InputError(
-            f"measure 'concordance' is for the cox family, not the {family.name} family. Try 'deviance'."
+            f"measure {name!r} has no meaning for the {family.name} family. "
+            f"Choose from {checks.listing(family.measures)}."
         )
-    if measure.needs_classes and classes is None:
-        raise InputError(f"measure {name!r} needs classes, and the {family.name} family has none. Try 'mse'.")
-    if name == "auc" and family.couples_outputs:
-        raise InputError("measure 'auc' compares two classes, under the binomial family. Try 'error'.")
-    return measure
+    return MEASURES[name]
 
 
 def _deviance(family: Family, y: Floats, shares: Floats, etas: Floats) -> Floats:
@@ -103,8 +94,8 @@ MEASURES = {
         Measure("deviance", _deviance),
         Measure("mse", _mse),
         Measure("mae", _mae),
-        Measure("error", _error, needs_classes=True),
-        Measure("auc", _auc, needs_classes=True, higher_is_better=True),
-        Measure("concordance", _concordance, higher_is_better=True),
+        Measure("error", _error, is_share=True),
+        Measure("auc", _auc, is_share=True, higher_is_better=True),
+        Measure("concordance", _concordance, is_share=True, higher_is_better=True),
     )
 }

@@ -92,8 +92,9 @@ class Problem:
             shared[key] = self.penalty.bind(columns), self.factor  # which keeps its id from being used again
         return shared[key][0]
 
-    def responses(self) -> list["Problem"]:
-        if self.offset.ndim == 1:
+    def parts(self) -> list["Problem"]:
+        """One for each response, unless the family or the penalty ties them together."""
+        if self.offset.ndim == 1 or self.family.couples_outputs or isinstance(self.penalty, Structured):
             return [self]
         columns = zip(self.y.T.copy(), self.offset.T.copy(), strict=True)
         return [replace(self, y=y, offset=offset, response=k) for k, (y, offset) in enumerate(columns)]

@@ -59,6 +59,7 @@ class Family(ABC):
     """A loss, seen only through the linear predictor. Its fields are options that JSON can hold."""
 
     name: ClassVar[str]
+    measures: ClassVar[tuple[str, ...]] = ("deviance", "mse", "mae")  # `assess` takes the first by default
     quadratic: ClassVar[bool] = False
     self_concordance: ClassVar[float] = np.inf  # bounds the slope of a row's log curvature in its eta
     several_responses: ClassVar[bool] = False

@@ -17,6 +17,7 @@ CLIP = math.log(1e5 - 1)  # the logit of 1 - 1e-5
 
 class Binomial(Family):
     name = "binomial"
+    measures = ("auc", "deviance", "error", "mse", "mae")
     formula = "log(1 + exp η_i) - y_i η_i\ny_i is 1 in the modelled class, and 0 in the other"
     self_concordance = 1.0
     outcomes = 2

@@ -20,6 +20,7 @@ class Cox(Family):
     """Proportional hazards, for a `Survival` response. `ties` is "efron" or "breslow"."""
 
     name = "cox"
+    measures = ("concordance", "deviance")
     has_intercept = False
     independent_rows = False
     self_concordance = 2.0  # a row and the mean of its risk set may move apart

@@ -9,6 +9,7 @@ from shrinkpath.jit import pointer_kernel
 
 class Gaussian(Family):
     name = "gaussian"
+    measures = ("mse", "deviance", "mae")
     formula = "(y_i - η_i)^2 / 2"
     quadratic = additive = True
     self_concordance = 0.0

@@ -20,6 +20,7 @@ class Multinomial(Family):
     """y is encoded as a column of 0 and 1 for each class."""
 
     name = "multinomial"
+    measures = ("error", "deviance", "mse", "mae")
     formula = "log Σ_k exp η_[ik] - Σ_k y_[ik] η_[ik]\ny_[ik] is 1 if row i is in class k, and else 0"
     self_concordance = 2.0
     couples_outputs = True

@@ -119,7 +119,7 @@ class Model(Result):
     ) -> float:
         """One of cross-validation's measures on these rows."""
         family, classes = self._setting.family, self._setting.classes
-        compute, eta = as_measure(measure, family, classes), self.predict(X, "link", offset)
+        compute, eta = as_measure(measure, family), self.predict(X, "link", offset)
         if is_by_task(X):
             matrix = TaskMatrix([matching_matrix(part, self._setting.naming) for part in X])
             y = family.apart(family.encode(by_row(y, "y", matrix, family.read), classes), matrix.task)

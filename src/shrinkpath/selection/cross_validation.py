@@ -46,7 +46,7 @@ def cross_validate(
     method, seed = Method.checked(penalty, relax, adaptive), checks.whole(seed, "seed", 0)
     task = prepare_like_fit(X, y, family, method.penalties[0], **fit_options)
     problem, groups = task.problem, group_codes(fold_groups, task.problem)
-    scorer = as_measure(measure, problem.family, problem.classes)
+    scorer = as_measure(measure, problem.family)
     splits = make_splits(problem, folds, groups, seed)
     require_scorable(problem, splits, scorer)
     with working(

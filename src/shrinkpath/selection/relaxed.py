@@ -81,7 +81,7 @@ def relaxed_path(
 
 def _reported(problem: Problem, relaxed: Relaxed, share: float, count: int) -> Solution:
     """The blend with its own `deviance_ratio`."""
-    deviance, rows = as_measure("deviance", problem.family, problem.classes), np.arange(len(problem.y))
+    deviance, rows = as_measure("deviance", problem.family), np.arange(len(problem.y))
     blend, first = relaxed.blend(share, count), relaxed.penalized[:1]
     etas = (link(each, problem.matrix, rows, problem.offset).T for each in (blend, first))
     after, before = (deviance(problem.family, problem.y, problem.weights, eta, problem.tasks) for eta in etas)

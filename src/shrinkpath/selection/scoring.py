@@ -39,7 +39,7 @@ def _added_deviance(problem: Problem, solution: Solution, split: Split) -> tuple
 
     On their own they would make risk sets too small to tell much.
     """
-    train, test = (problem.weights * np.bincount(rows, minlength=len(problem.y)) for rows in split)
+    train, test = split.weights(problem), Split(split.test, split.train).weights(problem)
     rows = np.union1d(np.flatnonzero(train), split.test)
     etas = link(solution, problem.matrix, rows, problem.offset).T
 

@@ -46,7 +46,7 @@ def leave_one_out(
     method = Method.checked(penalty)
     task = prepare_like_fit(X, y, family, method.penalties[0], **fit_options)
     _require_meaning(task.problem, method)
-    scorer = as_measure(measure, task.problem.family, task.problem.classes)
+    scorer = as_measure(measure, task.problem.family)
     rows, curves = np.flatnonzero(task.problem.weights), []
     folds = np.full(len(task.problem.y), -1)
     folds[rows] = np.arange(len(rows)) % MOST_SCORES
@@ -101,7 +101,7 @@ def _scores(problem: Problem, rows: Ints, etas: Floats, measure: Measure) -> tup
         if measure.name == "deviance" and family.quadratic:  # the same, without a call for each lambda
             measure = MEASURES["mse"]
         scores = [measure(family, y[fold], shares[fold], etas[fold].T) for fold in folds]
-    summed = 1 if measure.needs_classes else tasks[-1] + 1
+    summed = 1 if measure.is_share else tasks[-1] + 1
     return summed * np.array(scores), np.array([shares[fold].sum() for fold in folds])
 
 

@@ -57,7 +57,7 @@ def stability_selection(
     bound = checks.between(false_selections, "false_selections", 0, math.inf, "()")
     pairs, seed = checks.whole(pairs, "pairs", 1), checks.whole(seed, "seed", 0)
     task = prepare_like_fit(X, y, family, penalty, **fit_options)
-    problem, deviance = task.problem, as_measure("deviance", task.problem.family, task.problem.classes)
+    problem, deviance = task.problem, as_measure("deviance", task.problem.family)
     if not selects(penalty):
         raise InputError(f"penalty is {penalty}, which keeps every column. Use one such as sh.Lasso().")
     sampler = Sampler(problem, group_codes(fold_groups, problem), deviance, seed)

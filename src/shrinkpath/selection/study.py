@@ -24,8 +24,6 @@ from shrinkpath.selection.resampling import Sampler
 from shrinkpath.selection.tuning import Tuner
 from shrinkpath.selection.unpenalized import fit_baseline
 
-USUAL_MEASURES = {"gaussian": "mse", "binomial": "auc", "multinomial": "error", "cox": "concordance"}
-
 
 def assess(
     X: Any,
@@ -98,8 +96,8 @@ def compare(
     rule = checks.choice(rule, "rule", ("min", "1se"))
     task = prepare_like_fit(X, y, family, next(iter(methods.values())).penalties[0], **fit_options)
     problem, groups = task.problem, group_codes(fold_groups, task.problem)
-    measure = USUAL_MEASURES.get(problem.family.name, "deviance") if measure is None else measure
-    scorer = as_measure(measure, problem.family, problem.classes)
+    measure = problem.family.measures[0] if measure is None else measure
+    scorer = as_measure(measure, problem.family)
     plan = _plan(problem, scorer, scheme, repeats, test_share, fold_groups, groups, seed)
 
     def run(job: Job, numbered: tuple[int, Split]) -> list[Trial]:

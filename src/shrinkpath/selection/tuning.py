@@ -55,7 +55,7 @@ class Tuner:
 
     def tune_inside(self, job: Job, problem: Problem, folds: int) -> CrossValidation:
         """By deviance, on folds of the rows of positive weight. One that lacks a class is passed over."""
-        deviance = as_measure("deviance", problem.family, problem.classes)
+        deviance = as_measure("deviance", problem.family)
         splits = inner_splits(problem, folds, self.groups, self.seed)
         splits = [split for split in splits if is_scorable(problem, split, deviance)]
         if len(splits) < 2:

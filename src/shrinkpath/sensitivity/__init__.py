@@ -9,7 +9,6 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from shrinkpath.arrays import Flags, Floats, Ints
-from shrinkpath.penalties import Structured
 from shrinkpath.problem import Problem
 from shrinkpath.sensitivity.deletion import without_own_row
 from shrinkpath.sensitivity.inverse import inverses, is_straight
@@ -69,10 +68,9 @@ def _carry_forward(path: Manifolds, etas: Floats) -> Flags:
 
 
 def _manifolds(problem: Problem, solution: Solution, etas: Floats, threads: Threads) -> Iterator[Manifolds]:
-    """One for each response, unless the family or the penalty ties them together."""
-    problem, etas = settle(problem, threads), np.atleast_3d(etas).transpose(1, 2, 0)
-    if problem.family.couples_outputs or isinstance(problem.penalty, Structured) or problem.offset.ndim == 1:
-        yield Manifolds(problem, solution, etas, threads)
+    parts, etas = settle(problem, threads).parts(), np.atleast_3d(etas).transpose(1, 2, 0)
+    if len(parts) == 1:
+        yield Manifolds(parts[0], solution, etas, threads)
     else:
-        for k, response in enumerate(problem.responses()):
-            yield Manifolds(response, solution.response(k), etas[:, k : k + 1], threads)
+        for k, part in enumerate(parts):
+            yield Manifolds(part, solution.response(k), etas[:, k : k + 1], threads)

@@ -34,9 +34,8 @@ def solve(
     decomposition, which is worth more than compressing each.
     """
     problem = settle(problem, threads)
-    coupled = problem.family.couples_outputs or isinstance(problem.penalty, Structured)
-    several = problem.offset.ndim == 2 and not coupled
-    parts = problem.responses() if several else [problem]
+    parts = problem.parts()
+    several = len(parts) > 1
     compress = is_tall(parts[0]) and not (several and problem.penalty.threshold == 0)
     responses = [Response(each, threads, compress) for each in parts]
     walkers = [response.walker for response in responses]
