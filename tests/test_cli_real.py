@@ -61,6 +61,12 @@ def test_air_quality_with_decimal_commas_and_a_code_for_missing(run):
     assert_allclose(table_of(run(f"predict o/model.npz {file}"))["prediction"], model.predict(X.to_numpy()))
 
 
+def test_air_quality_takes_its_hours_for_levels(run):
+    line = f"fit {real_file('AirQuality_semicolon.csv')} --target T --folds 3 --out o --json"
+    assert json.loads(run(line))["n_features"] == 12 + 24
+    assert "18.00.00" in sh.load("o/model.npz").levels["Time"]
+
+
 def test_the_workbook_with_a_title_and_two_outputs(run):
     file = real_file("Residential-Building-Data-Set.xlsx")
     result = json.loads(run(f"fit {file} --target V-9 --ignore V-10 --folds 3 --out o --json"))

@@ -61,10 +61,13 @@ def outputs(
     model, command = cv.model(rule), shlex.join(["shrinkpath", *sys.argv[1:]])
     coefficients = _effects(model, recipe).drop("standardized", "group", strict=False)
     notes = dataset.lookalikes(model.levels)
+    page = render(
+        cv, title=title, rule=rule, summary=facts, notes=notes, responses=recipe.targets, command=command
+    )
     files = {
         MODEL: recipe.saved_with(model),
         COEFFICIENTS: csv_text(coefficients).encode(),
-        REPORT: render(cv, title=title, rule=rule, summary=facts, notes=notes, command=command).encode(),
+        REPORT: page.encode(),
     }
     if recipe.wrote_scores:
         model.write_scores(scores := BytesIO())

@@ -16,7 +16,7 @@ from shrinkpath.errors import InputError
 
 MOST_LEVELS = 1000
 FEW_LEVELS = 20  # up to which a column is an ID only if no value repeats
-NUMBER = re.compile(r"\s*[+-]?(\d[\d,.]*|\.\d+)([eE][+-]?\d+)?\s*%?\s*")
+NUMBER = re.compile(r"\s*[+-]?(\d+([,.]\d{3})*([,.]\d*)?|[,.]\d+)([eE][+-]?\d+)?\s*%?\s*")
 NUMBERS = (Real, Decimal, np.bool_)
 
 
