@@ -48,6 +48,7 @@ class Draw:
         special = ["PLINK"] + ["text column"] * (self.penalty in SEPARABLE and self.p > 3)
         self.container = self.pick("C", "C", "Fortran", *CONTAINERS, *special * (count == 1))
         least = 6 if self.container == "text column" else 2  # or it would be taken for an ID
+        least = max(least, self.outputs * (self.kind == "multinomial"))
         self.X = [self._design(max(self.pick(*HEIGHTS), least)) for _ in range(count)]
         self.y = [self._response(X) for X in self.X]
         weighted, shifted = self.maybe("weights", 0.3), self.maybe("offset", 0.2)
@@ -226,7 +227,7 @@ class Draw:
                 etas = np.column_stack([0 * eta, eta]) if self.kind == "binomial" else etas
                 etas[:, 0] -= 4 * self.maybe("rare class", 0.2)
                 y = (etas + rng.gumbel(size=etas.shape) * (not self.maybe("separable", 0.1))).argmax(axis=1)
-                y[: etas.shape[1]] = np.arange(etas.shape[1])[:n]
+                y[: etas.shape[1]] = np.arange(etas.shape[1])
                 return y
             case "huber":
                 return eta + rng.standard_t(1.5, n)
