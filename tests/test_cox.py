@@ -92,7 +92,7 @@ def test_risk_sums_are_exact_however_far_apart_the_risks_lie(rng, shape, spread)
 def test_concordance_counts_every_pair(rng, shape):
     etas, weights = rng.standard_normal((2, 150)), rng.integers(0, 4, 150) / 3
     y, etas[1] = follow_up(rng, etas[0], **shape), etas[0].round()
-    found = as_measure("concordance", sh.Cox(), None)(sh.Cox(), sh.Cox().read(y, 150), weights, etas)
+    found = as_measure("concordance", sh.Cox())(sh.Cox(), sh.Cox().read(y, 150), weights, etas)
     assert_allclose(found, [oracle.concordance(y, eta, weights) for eta in etas], rtol=1e-12)
 
 
