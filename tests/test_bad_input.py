@@ -269,3 +269,10 @@ def test_a_held_out_rate_that_always_overflows(rng):
     X[7, 0] = 1e6
     with pytest.raises(sh.InputError, match="fold 3"):
         sh.cross_validate(X, y, "poisson", folds=np.arange(40) % 4, lambdas=[0.1, 0.01])
+
+
+@pytest.mark.parametrize("method", [sh.lars, sh.stepwise, sh.least_squares, sh.basis_pursuit])
+def test_exact_methods_refuse_tasks_with_their_own_rows(base, method):
+    X, y = base
+    with pytest.raises(sh.InputError, match="X is a list of tasks"):
+        method([X[:25], X[25:]], [y[:25], y[25:]])

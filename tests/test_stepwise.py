@@ -289,3 +289,8 @@ def test_wide_real_data_under_cross_validation():
     assert cv.path.converged.all()
     assert np.isfinite(cv.mean).all()
     assert not separable(X[:, order(cv.path)], y)
+
+
+def test_the_multinomial_family_is_refused_by_name(base):
+    with pytest.raises(sh.InputError, match="multinomial family"):
+        sh.stepwise(base[0], np.arange(40) % 3, "multinomial")

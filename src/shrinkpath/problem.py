@@ -18,6 +18,8 @@ from shrinkpath.penalties import Penalty, Stepwise, Structured
 from shrinkpath.penalties.structured.base import Structure
 from shrinkpath.penalties.structured.columns import Columns
 
+X_CHANGED = "X has changed since this path was fitted. Fit again."
+
 
 @dataclass(frozen=True, eq=False)
 class Problem:
@@ -48,6 +50,20 @@ class Problem:
 
     def fold(self, weights: Floats) -> "Problem":
         return replace(self, weights=weights, is_fold=True, shared={"whole": self.shared})
+
+    @property
+    def has_intercept(self) -> bool:
+        """Whether one is fitted. `intercept` is only what the caller asked for."""
+        return self.intercept and self.family.has_intercept
+
+    @property
+    def centred(self) -> bool:
+        """Whether a shift of a column changes no fit: the intercept takes it up, or the loss ignores it."""
+        return self.intercept or not self.family.has_intercept
+
+    @property
+    def bounded(self) -> bool:
+        return bool(self.lower.max() > -np.inf or self.upper.min() < np.inf)
 
     @property
     def tasks(self) -> Ints | None:
@@ -84,7 +100,7 @@ class Problem:
             return None
         shared, key = self.shared.get("whole", self.shared), (self.penalty, id(self.factor))
         if key not in shared:
-            if np.isfinite([self.lower.max(), self.upper.min()]).any():
+            if self.bounded:
                 raise InputError(
                     f"{type(self.penalty).__name__} takes no bounds. Only separable penalties do."
                 )
@@ -155,7 +171,7 @@ def pose(
 
 def _with_reference_levels(problem: Problem) -> Problem:
     """Leaves out the first dummy of a free categorical column, which the intercept makes redundant."""
-    if not problem.naming.levels or not (problem.intercept or not problem.family.has_intercept):
+    if not problem.naming.levels or not problem.centred:
         return problem
     free = (problem.factor == 0) & np.isinf(problem.lower) & np.isinf(problem.upper)
     factor = problem.factor.copy()

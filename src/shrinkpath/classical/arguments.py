@@ -13,6 +13,8 @@ def prepare_regression(X: Any, y: Any, penalty: Penalty, **options: Any) -> Task
     task = prepare_like_fit(X, y, "gaussian", penalty, **options)
     if task.problem.y.ndim > 1:
         raise InputError(f"y has shape {task.problem.y.shape}. This method takes one response at a time.")
+    if task.problem.tasks is not None:
+        raise InputError("X is a list of tasks. This method takes one task at a time.")
     matrix = task.problem.matrix
     if matrix.free and penalty.threshold:
         raise InputError(

@@ -52,9 +52,7 @@ class Selection:
     """The intercept, the free columns, and the columns chosen so far."""
 
     def __init__(self, problem: Problem, threads: Threads) -> None:
-        centred = problem.intercept or not problem.family.has_intercept
-        self._problem, self._design = problem, problem.matrix.view(problem.weights, centred, threads)
-        self._has_intercept = problem.intercept and problem.family.has_intercept
+        self._problem, self._design = problem, problem.matrix.view(problem.weights, problem.centred, threads)
         rows, scale = self._design.rows, self._design.scale
         shares = problem.weights[rows] / problem.weights.sum()
         self._sample = Sample(problem.family, problem.y[rows], shares, problem.offset[rows])
@@ -71,7 +69,7 @@ class Selection:
 
     def _fit_intercept(self) -> Refit:
         sample = self._sample
-        ones = np.ones((int(self._has_intercept), len(sample.y)))
+        ones = np.ones((int(self._problem.has_intercept), len(sample.y)))
         guess = np.full(len(ones), sample.family.first_intercept(sample.y, sample.shares, sample.offset))
         with np.errstate(over="ignore", invalid="ignore"):
             start = Refit.at(sample, ones, guess)
@@ -116,7 +114,7 @@ class Selection:
         coef = solve_triangular(self._triangle, self._model.coordinates)
         losses, residuals, _ = self._sample.evaluate((self._sample.offset + coef @ self._values)[None])
         breach = abs(self._values @ residuals[0]).max(initial=0)
-        level, slopes = np.split(coef, [int(self._has_intercept)])
+        level, slopes = np.split(coef, [int(self._problem.has_intercept)])
         values, order = slopes / design.scale[columns], np.argsort(columns)
         chosen = self._problem.factor[columns] > 0
         return Solution(
@@ -158,7 +156,7 @@ class Steps:
         return known[affordable[-1:]]
 
     def freedom(self, known: Solution) -> Floats:
-        return count_parameters(known, self.problem.intercept and self.problem.family.has_intercept)
+        return count_parameters(known, self.problem.has_intercept)
 
     def at(self, lam: float, known: Solution) -> Solution:
         raise InputError(
@@ -180,9 +178,16 @@ def _step_counts(lambdas: Floats, most: float) -> Ints:
 
 
 def _require_meaning(problem: Problem) -> None:
+    if problem.tasks is not None:
+        raise InputError("X is a list of tasks, and stepwise selection takes one. Fit each on its own.")
+    if problem.family.couples_outputs:
+        raise InputError(
+            f"The {problem.family.name} family has a coefficient for each class, and stepwise selection "
+            "adds one at a time. Fit one class against the rest, or choose another penalty."
+        )
     if problem.offset.ndim > 1:
         raise InputError("y has several responses, and stepwise selection takes one. Fit each on its own.")
-    if np.isfinite(problem.lower).any() or np.isfinite(problem.upper).any():
+    if problem.bounded:
         raise InputError("bounds do not apply to stepwise selection, whose refits are free. Leave them out.")
     if (graded := ~np.isin(problem.factor, (0, 1, np.inf))).any():
         column = int(graded.argmax())

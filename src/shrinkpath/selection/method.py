@@ -33,7 +33,7 @@ class Method:
                 )
             if adaptive and not isinstance(each, Separable):
                 raise InputError(
-                    f"adaptive gives each column its own penalty factor, which {each} does not take. "
+                    f"adaptive rescales a penalty on single columns, and {each} is none. "
                     "Leave adaptive out, or use a penalty such as sh.Lasso()."
                 )
         return cls(penalties, relax, adaptive)
