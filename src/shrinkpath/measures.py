@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from shrinkpath import checks
-from shrinkpath.arrays import Floats, Ints
+from shrinkpath.arrays import Array, Floats, Ints
 from shrinkpath.errors import InputError
 from shrinkpath.families import Family
 from shrinkpath.families.concordance import Pairs
@@ -70,11 +70,16 @@ def _auc(family: Family, y: Floats, shares: Floats, etas: Floats) -> Floats:
         raise InputError("measure 'auc' needs both classes among the rows that it scores.")
 
     def area(eta: Floats) -> float:
-        _, rank = np.unique(eta, return_inverse=True)
-        positive, negative = np.bincount(rank, shares * y), np.bincount(rank, shares * (1 - y))
+        _, positive, negative = by_rank(y, shares, eta)
         return positive @ (negative.cumsum() - negative / 2) / (positive.sum() * negative.sum())
 
     return np.array([area(eta) for eta in etas]).clip(max=1)  # rounding can pass it
+
+
+def by_rank(y: Floats, weights: Floats, eta: Floats) -> tuple[Ints, Array, Array]:
+    """Each row's rank among the distinct etas, and the weight of the positive and negative rows at each."""
+    _, rank = np.unique(eta, return_inverse=True)
+    return rank, np.bincount(rank, weights * y), np.bincount(rank, weights * (1 - y))
 
 
 def _concordance(family: Family, y: Floats, shares: Floats, etas: Floats) -> Floats:

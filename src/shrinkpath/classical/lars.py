@@ -13,6 +13,7 @@ from shrinkpath.exact.lars import steps, trace
 from shrinkpath.exact.lars_segments import lambda_of_norm, point_at
 from shrinkpath.fitting import Task
 from shrinkpath.penalties import Lasso
+from shrinkpath.problem import X_CHANGED
 from shrinkpath.results import Path
 from shrinkpath.results.convergence import warn_unconverged
 from shrinkpath.results.setting import Setting
@@ -92,6 +93,6 @@ class Interpolator:
             knots = trace(problem, self._lasso, pool, enough)
         again = knots.lambdas[: len(known)]
         if len(again) < len(known) or not np.allclose(again, known.lambdas, rtol=problem.tol, atol=0):
-            raise InputError("X has changed since this path was fitted. Fit again.")
+            raise InputError(X_CHANGED)
         warn_unconverged({"The path": knots}, problem.tol)
         return knots

@@ -16,9 +16,8 @@ FEASIBLE = 1e-8  # the largest residual, as a share of y's norm
 def pursue(problem: Problem, threads: Threads) -> Solution:
     knots = trace(problem, True, threads)
     end, y = knots[-1:], problem.y
-    fitted = problem.matrix.filled(end.support, end.fill).times(np.arange(len(y)), end.support, end.values.T)[
-        :, 0
-    ]
+    matrix = problem.matrix.filled(end.support, end.fill)
+    fitted = matrix.times(np.arange(len(y)), end.support, end.values.T)[:, 0]
     missed, whole = np.linalg.norm(y - fitted), np.linalg.norm(y)
     if missed > FEASIBLE * whole:
         raise InputError(

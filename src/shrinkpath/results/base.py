@@ -5,15 +5,12 @@ from typing import Any
 import numpy as np
 
 from shrinkpath import checks
-from shrinkpath.arrays import Array, Floats, Ints
-from shrinkpath.designs.base import Matrix
-from shrinkpath.designs.tasks import TaskMatrix
+from shrinkpath.arrays import Array, Floats
 from shrinkpath.errors import InputError
-from shrinkpath.families import Cox
 from shrinkpath.inputs import in_task, is_by_task, matching_matrix, predictable
 from shrinkpath.penalties import Penalty, Stepwise
-from shrinkpath.problem import Problem
 from shrinkpath.results.baseline import Baseline
+from shrinkpath.results.link import link
 from shrinkpath.results.match import MAX_UNMATCHED, Match, is_genotypes
 from shrinkpath.results.setting import Setting
 from shrinkpath.solver import Solution
@@ -140,24 +137,6 @@ class Result:
         if kind == "class" and setting.classes:
             return setting.classes.likeliest(eta)
         return eta if kind == "link" else setting.family.mean(eta)
-
-
-def link(solution: Solution, matrix: Matrix, rows: Ints, offset: Floats) -> Floats:
-    """The linear predictor of rising rows: (rows, lambdas), or (rows, lambdas, outputs) if each has all."""
-    coef = solution.values.swapaxes(0, 1).reshape(len(solution.support), solution.intercept.size)
-    product = matrix.filled(solution.support, solution.fill).times(rows, solution.support, coef)
-    eta = product.reshape(len(rows), *solution.intercept.shape) + solution.intercept
-    if isinstance(matrix, TaskMatrix):
-        eta = eta[np.arange(len(rows)), :, matrix.task[rows]]
-    return eta + offset[rows, None]
-
-
-def baseline_of(problem: Problem | None, solution: Solution) -> Baseline | None:
-    """The baseline hazard at each lambda, if the family has one."""
-    if problem is None or not isinstance(problem.family, Cox) or problem.tasks is not None:
-        return None
-    rows = np.flatnonzero(problem.weights)
-    return Baseline.of(problem, rows, link(solution, problem.matrix, rows, problem.offset).T)
 
 
 def lambda_axis(penalty: object, lambdas: Floats) -> tuple[str, Floats]:

@@ -8,9 +8,12 @@ import numpy as np
 from shrinkpath import checks
 from shrinkpath.arrays import Floats, Ints
 from shrinkpath.errors import InputError
+from shrinkpath.families import Cox
 from shrinkpath.families.partial_likelihood import log_hazards, moments
 from shrinkpath.families.survival import EVENT, stratum_labels
 from shrinkpath.problem import Problem
+from shrinkpath.results.link import link
+from shrinkpath.solver import Solution
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,13 +25,15 @@ class Baseline:
     log_hazard: Floats  # a row per lambda
 
     @classmethod
-    def of(cls, problem: Problem, rows: Ints, etas: Floats) -> "Baseline":
-        """From the rows of positive weight, by the fit's own rule for ties."""
+    def of(cls, problem: Problem, solution: Solution) -> "Baseline | None":
+        """From the rows of positive weight, by the fit's own rule for ties. None if it has no such hazard."""
+        if not isinstance(problem.family, Cox) or problem.tasks is not None:
+            return None
+        rows = np.flatnonzero(problem.weights)
         y, weights = problem.y[rows], problem.weights[rows]
-        table, events = (
-            problem.family.tabulate(y, weights / weights.max()),
-            np.unique(moments(y[y[:, EVENT] > 0])),
-        )
+        etas = link(solution, problem.matrix, rows, problem.offset).T
+        table = problem.family.tabulate(y, weights / weights.max())
+        events = np.unique(moments(y[y[:, EVENT] > 0]))
         jumps = np.empty((len(etas), len(events)))
         for k, eta in enumerate(etas):
             jumps[k] = log_hazards(table, np.ascontiguousarray(eta))

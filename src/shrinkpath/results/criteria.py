@@ -4,19 +4,17 @@ import numpy as np
 import scipy
 
 from shrinkpath.arrays import Floats
-from shrinkpath.families import Cox, Huber, Tweedie
+from shrinkpath.families import Cox, Tweedie
 from shrinkpath.families.gamma import Gamma
-from shrinkpath.families.gaussian import Gaussian
 from shrinkpath.families.survival import EVENT
 from shrinkpath.measures import MEASURES
 from shrinkpath.penalties import SparseGroupLasso
 from shrinkpath.problem import Problem
-from shrinkpath.results.base import link
+from shrinkpath.results.link import link
 from shrinkpath.results.setting import Setting
 from shrinkpath.solver import Solution
 
 NAMES = ("aic", "bic", "ebic")
-DISPERSED = (Gaussian, Gamma, Tweedie, Huber)  # their loss is a likelihood only up to an unknown scale
 PERFECT = 1e-14  # a smaller share of the null deviance is rounding
 
 
@@ -25,7 +23,7 @@ def criterion(
 ) -> Floats:
     family, n = setting.family, int(np.count_nonzero(problem.weights))
     outputs = 1 if solution.scale.ndim == 2 else solution.intercept[0].size  # for each row
-    if isinstance(family, DISPERSED):
+    if family.additive or isinstance(family, Gamma | Tweedie):  # a likelihood only up to an unknown scale
         misfit = n * outputs * np.log((1 - solution.deviance_ratio).clip(PERFECT))
     else:
         rows, deviance = np.flatnonzero(problem.weights), MEASURES["deviance"]

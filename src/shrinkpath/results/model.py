@@ -7,14 +7,15 @@ import numpy as np
 from shrinkpath import checks
 from shrinkpath.arrays import Array, Floats, Ints
 from shrinkpath.designs.tasks import TaskMatrix
-from shrinkpath.display import table
+from shrinkpath.display import SHOWN, table, unshown
 from shrinkpath.errors import InputError
 from shrinkpath.families import Cox
 from shrinkpath.inputs import by_row, is_by_task, matching_matrix
 from shrinkpath.measures import as_measure
 from shrinkpath.results import archive
-from shrinkpath.results.base import Result, link
+from shrinkpath.results.base import Result
 from shrinkpath.results.baseline import Baseline, stratum_codes
+from shrinkpath.results.link import link
 from shrinkpath.results.score_file import score_text
 from shrinkpath.results.setting import Setting
 from shrinkpath.solver import Solution
@@ -22,8 +23,6 @@ from shrinkpath.solver import Solution
 if TYPE_CHECKING:
     import polars
     from matplotlib.axes import Axes
-
-SHOWN = 10
 
 
 class Model(Result):
@@ -184,7 +183,7 @@ class Model(Result):
 
     def __repr__(self) -> str:
         effects = self._effects()
-        hidden, intercepts = len(effects["feature"]) - SHOWN, np.ndenumerate(self._solution.intercept[0])
+        intercepts = np.ndenumerate(self._solution.intercept[0])
         blank, groups = [""] * ("group" in effects), self.selected_groups
         rows = [
             *(("(intercept)", *blank, *self._outputs()[list(at)], value, "") for at, value in intercepts),
@@ -195,6 +194,6 @@ class Model(Result):
             f"lambda {self.lam:.4g}, {self.n_selected} selected, violation {self.violation:.1e}\n"
             + (f"Selected groups: {checks.listing(groups)}\n" if groups else "")
             + table(list(effects), rows)
-            + (f"\n... and {hidden} more" if hidden > 0 else "")
+            + unshown(len(effects["feature"]))
             + "".join(f"\n{note}" for note in self.notes)
         )

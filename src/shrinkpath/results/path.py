@@ -14,7 +14,7 @@ from shrinkpath.display import table
 from shrinkpath.errors import InputError
 from shrinkpath.problem import Problem
 from shrinkpath.results import archive, criteria
-from shrinkpath.results.base import Result, baseline_of, lambda_axis
+from shrinkpath.results.base import Result, lambda_axis
 from shrinkpath.results.baseline import Baseline
 from shrinkpath.results.model import Model
 from shrinkpath.results.setting import Setting
@@ -213,7 +213,7 @@ class Path(Result):
 
 
 def _baseline(refit: Refit | None, solution: Solution) -> Baseline | None:
-    return baseline_of(refit.problem if refit else None, solution)
+    return Baseline.of(refit.problem, solution) if refit else None
 
 
 def load(file: str | os.PathLike[str]) -> Path | Model:

@@ -10,9 +10,9 @@ import numpy as np
 from shrinkpath.arrays import Floats
 from shrinkpath.checks import LARGEST
 from shrinkpath.errors import InputError
-from shrinkpath.problem import Problem
-from shrinkpath.results.base import link
+from shrinkpath.problem import X_CHANGED, Problem
 from shrinkpath.results.convergence import warn_unconverged
+from shrinkpath.results.link import link
 from shrinkpath.results.sizes import penalty_sizes
 from shrinkpath.sensitivity import degrees_of_freedom
 from shrinkpath.solver import Grid, Solution, settle, solve
@@ -87,7 +87,7 @@ class Resolver:
             start = known[above - 1 : above] if above else None
             solution, _ = solve(problem, Grid(np.array([lam])), pool, lambda _: None, start)
             if self._fingerprint not in (None, problem.shared["fingerprint"]):
-                raise InputError("X has changed since this path was fitted. Fit again.")
+                raise InputError(X_CHANGED)
             return solution
 
         with thread_pool(self._threads) as pool:

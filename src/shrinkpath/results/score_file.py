@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from shrinkpath.checks import listing
+from shrinkpath.results.convergence import outside_level
 from shrinkpath.results.panel import VariantWarning
 from shrinkpath.results.setting import Setting
 from shrinkpath.solver import Solution
@@ -22,7 +23,7 @@ def score_text(setting: Setting, solution: Solution, outputs: list[Any] | None) 
             f"PLINK matches by ID, and {len(renamed):,} of the model's variants have none of their own. They "
             f"are written as {listing(renamed, 3)}. PLINK skips them unless its .bim has these IDs.",
             VariantWarning,
-            stacklevel=3,
+            stacklevel=outside_level(),
         )
     betas = ["BETA"] if outputs is None else [re.sub(r"\s", "_", f"BETA_{output}") for output in outputs]
     values = np.atleast_3d(solution.values)[0, :count].T.tolist()

@@ -6,7 +6,7 @@ import numpy as np
 
 from shrinkpath import checks
 from shrinkpath.arrays import Floats, Ints
-from shrinkpath.display import table
+from shrinkpath.display import SHOWN, table
 from shrinkpath.errors import InputError
 from shrinkpath.measures import Measure
 from shrinkpath.problem import Problem
@@ -14,7 +14,7 @@ from shrinkpath.selection.folds import Split
 from shrinkpath.selection.method import Method
 from shrinkpath.selection.roc import mean_curve, true_rates
 from shrinkpath.selection.scoring import held_out
-from shrinkpath.selection.tally import SHOWN, Tally
+from shrinkpath.selection.tally import Tally
 from shrinkpath.solver import Solution
 
 if TYPE_CHECKING:
@@ -51,7 +51,7 @@ class Trial(NamedTuple):
         rows = split.test
         (score,), etas = held_out(problem, model, split, measure)
         eta = etas[:, 0]
-        has_roc = problem.family.name == "binomial" and problem.tasks is None
+        has_roc = problem.classes and problem.classes.positive is not None and problem.tasks is None
         roc = true_rates(problem.y[rows], problem.weights[rows], eta) if has_roc else None
         return cls(model, float(score), problem.family.mean(eta), roc)
 

@@ -54,7 +54,7 @@ class Curve:
         losses = -self.mean if measure.higher_is_better else self.mean
         best = _first_within(losses, 0)
         self.chosen = {"min": best, "1se": _first_within(losses, self.se[best])}
-        self._etas = dict(zip(self.chosen, predict(np.array([*self.chosen.values()])), strict=True))
+        self.etas = dict(zip(self.chosen, predict(np.array([*self.chosen.values()])), strict=True))
 
 
 class CrossValidation:
@@ -69,6 +69,8 @@ class CrossValidation:
         lambda_1se: The largest lambda within one standard error of that.
         path: The fit to all rows.
         penalty: Its penalty.
+        blend: The penalized fit's share in it, which is below 1 if it is relaxed.
+        penalty_factor: The factors that it was fitted with, which an adaptive first stage sets.
         curves: The `path`, `mean`, `se` and `blend` of every penalty and blend.
         folds: Each row's test fold, or -1.
         unconverged: Names the fits that missed their tolerance, those of the folds included.
@@ -93,7 +95,7 @@ class CrossValidation:
         self.lambdas, self.penalty = self.path.lambdas, self.path.penalty
         self.blend, self.penalty_factor, self.carried = winner.blend, winner.penalty_factor, winner.carried
         self._title = "Leave-one-out" if trained is None else f"{len(self.scores)}-fold"
-        self._chosen, self._etas = winner.chosen, winner._etas
+        self._chosen, self._etas = winner.chosen, winner.etas
         self.lambda_min, self.lambda_1se = (float(self.lambdas[k]) for k in self._chosen.values())
 
     def model(self, rule: str = "min") -> Model:

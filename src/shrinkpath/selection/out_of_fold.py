@@ -11,7 +11,7 @@ from shrinkpath.arrays import Array, Floats, Ints
 from shrinkpath.measures import Measure
 from shrinkpath.naming import Naming
 from shrinkpath.problem import Problem
-from shrinkpath.results.base import link
+from shrinkpath.results.link import link
 from shrinkpath.selection.excerpt import copy_columns
 from shrinkpath.selection.folds import Split
 from shrinkpath.selection.job import Job

@@ -9,7 +9,7 @@ from shrinkpath.errors import InputError
 from shrinkpath.measures import as_measure
 from shrinkpath.problem import Problem
 from shrinkpath.results import Path
-from shrinkpath.results.base import link
+from shrinkpath.results.link import link
 from shrinkpath.results.resolver import Resolver
 from shrinkpath.results.setting import Setting
 from shrinkpath.selection.excerpt import some_columns
@@ -108,7 +108,7 @@ class BlendResolver:
     def freedom(self, known: Solution) -> Floats:
         """The blend of both fits' degrees of freedom."""
         penalized, family = self._penalized[: len(known)], self.problem.family
-        refitted = count_parameters(known, self.problem.intercept and family.has_intercept)
+        refitted = count_parameters(known, self.problem.has_intercept)
         refitted *= 1 - family.couples_outputs / self.problem.outputs
         return self._share * self._resolver.freedom(penalized) + (1 - self._share) * refitted
 

@@ -3,14 +3,14 @@
 import numpy as np
 
 from shrinkpath.arrays import Floats
+from shrinkpath.measures import by_rank
 
 FALSE_RATES = np.linspace(0, 1, 501)
 
 
 def true_rates(y: Floats, weights: Floats, eta: Floats) -> Floats | None:
     """The true positive rate at each of `FALSE_RATES`, or None without both classes. Ties make a slope."""
-    _, rank = np.unique(-eta, return_inverse=True)
-    true, false = (np.append(0, np.bincount(rank, weights * each).cumsum()) for each in (y, 1 - y))
+    true, false = (np.append(0, each.cumsum()) for each in by_rank(y, weights, -eta)[1:])
     return np.interp(FALSE_RATES, false / false[-1], true / true[-1]) if true[-1] and false[-1] else None
 
 

@@ -9,8 +9,8 @@ from shrinkpath.errors import InputError
 from shrinkpath.families.concordance import Pairs
 from shrinkpath.measures import Measure
 from shrinkpath.problem import Problem
-from shrinkpath.results.base import link
 from shrinkpath.results.levels import averaged, gapped_shares
+from shrinkpath.results.link import link
 from shrinkpath.selection.folds import Split
 from shrinkpath.solver import Solution
 

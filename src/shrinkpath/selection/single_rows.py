@@ -11,10 +11,10 @@ from shrinkpath.arrays import Floats, Ints
 from shrinkpath.errors import InputError
 from shrinkpath.families import Family
 from shrinkpath.fitting import as_path, prepare_like_fit
-from shrinkpath.measures import MEASURES, Measure, as_measure
+from shrinkpath.measures import MEASURES, Measure, as_measure, by_rank
 from shrinkpath.penalties import Lasso, Penalty, Stepwise
 from shrinkpath.problem import Problem
-from shrinkpath.results.base import link
+from shrinkpath.results.link import link
 from shrinkpath.selection.curve import CrossValidation, Curve
 from shrinkpath.selection.job import working
 from shrinkpath.selection.method import Method
@@ -107,8 +107,7 @@ def _scores(problem: Problem, rows: Ints, etas: Floats, measure: Measure) -> tup
 
 def _parts_of_auc(y: Floats, shares: Floats, eta: Floats) -> Floats:
     """The pooled AUC plus each row's influence on it. Their mean is the AUC, and their spread DeLong's."""
-    _, rank = np.unique(eta, return_inverse=True)
-    positive, negative = np.bincount(rank, shares * y), np.bincount(rank, shares * (1 - y))
+    rank, positive, negative = by_rank(y, shares, eta)
     below = (negative.cumsum() - negative / 2) / negative.sum()
     above = 1 - (positive.cumsum() - positive / 2) / positive.sum()
     area = positive @ below / positive.sum()

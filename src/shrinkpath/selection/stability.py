@@ -98,7 +98,7 @@ class Stability(Tally):
     Attributes:
         threshold: The frequency that a column needs to be selected.
         candidates: How many penalized columns can enter.
-        max_features: The most of them that a half selected.
+        max_features: The most of them that a half may select.
     """
 
     def __init__(self, problem: Problem, candidates: int, most: int | None, bound: float, pairs: int) -> None:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from shrinkpath.arrays import Floats, Ints
-from shrinkpath.display import table
+from shrinkpath.display import SHOWN, table, unshown
 from shrinkpath.problem import Problem
 from shrinkpath.results.setting import Setting
 from shrinkpath.solver import Solution
@@ -13,8 +13,6 @@ from shrinkpath.solver import Solution
 if TYPE_CHECKING:
     import polars
     from matplotlib.axes import Axes
-
-SHOWN = 10
 
 
 class Tally:
@@ -74,10 +72,8 @@ class Tally:
         return polars.DataFrame(self._by_column(self._ranking()))
 
     def _column_table(self, columns: Ints) -> str:
-        shown, hidden = self._by_column(columns[:SHOWN]), len(columns) - SHOWN
-        return table(list(shown), zip(*shown.values(), strict=True)) + f"\n... and {hidden} more" * (
-            hidden > 0
-        )
+        shown = self._by_column(columns[:SHOWN])
+        return table(list(shown), zip(*shown.values(), strict=True)) + unshown(len(columns))
 
     def _plot_frequency(self, threshold: float | None, ax: "Axes | None") -> "Axes":
         from shrinkpath.plots.study import plot_frequency

@@ -93,8 +93,9 @@ class Coordinates:
         self._objective, self._lead, self._design = objective, design.outputs, design
         self._plain = problem.tasks is not None or not isinstance(design, Latent | Stacked)
         if not self._plain:
-            centred = problem.intercept or not problem.family.has_intercept
-            self._design = problem.matrix.view(problem.weights, centred, design.threads, scanned=False)
+            self._design = problem.matrix.view(
+                problem.weights, problem.centred, design.threads, scanned=False
+            )
         self.n = self._design.n
         self.outputs = design.n // self.n
 

@@ -8,7 +8,7 @@ import scipy
 from shrinkpath.arrays import Floats, Ints
 from shrinkpath.errors import InputError
 from shrinkpath.families import Huber
-from shrinkpath.problem import Problem
+from shrinkpath.problem import X_CHANGED, Problem
 from shrinkpath.sensitivity.bends import fill_bends
 from shrinkpath.sensitivity.frame import Coordinates, Frame, require_room
 from shrinkpath.solver import Solution
@@ -132,4 +132,4 @@ def _require_same_x(objective: Objective, solution: Solution) -> None:
     support, scale = solution.terms()[0], np.atleast_2d(solution.scale.T)[0]
     then = scale[solution.support.searchsorted(objective.in_x(support))]
     if not np.allclose(objective.design.scale[support], then, rtol=1e-6, atol=0):
-        raise InputError("X has changed since this path was fitted. Fit again.")
+        raise InputError(X_CHANGED)
