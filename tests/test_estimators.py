@@ -126,6 +126,8 @@ def test_survival_times_are_scored_by_concordance(base):
     pipeline = make_pipeline(StandardScaler(), PathRegressor("cox", lam=0.05)).fit(X[:20], y[:20])
     model = sh.fit(X[:20], y[:20], "cox", lambdas=[0.05])[0]
     assert pipeline.score(X[20:], y[20:]) == model.score(X[20:], y[20:], "concordance") > 0.7
+    search = GridSearchCV(PathRegressor("cox"), {"lam": [0.05]}, cv=2).fit(X, y)
+    assert search.cv_results_["split1_test_score"][0] == model.score(X[20:], y[20:], "concordance")
 
 
 def test_a_refit_equals_a_fresh_fit(base):

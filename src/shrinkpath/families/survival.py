@@ -46,6 +46,11 @@ class Survival:
             )
         self.strata = None if strata is None else stratum_labels(column(strata, "strata"))
 
+    @property
+    def shape(self) -> tuple[int]:
+        """(rows,). scikit-learn's splitters index what has a shape, and take all else for a list."""
+        return (len(self),)
+
     def __len__(self) -> int:
         return len(self.time)
 
