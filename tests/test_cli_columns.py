@@ -208,3 +208,30 @@ def test_bad_structures_and_schemes(run, table, content, line, named):
         Path(name).write_text(content)
     assert named in run(f"{line} data.csv --target y --out o", status=2)
     assert not Path("o").exists()
+
+
+JOINED = "fit data.csv --labels l.csv --target y --folds 3 --out o --json"
+
+
+def test_labels_are_joined_on_the_id_that_both_tables_have(run, table):
+    tubes = np.arange(60) + 101
+    table.select(pl.Series("patient_id", tubes[::-1]), *NAMES, sample_id=tubes).write_csv("data.csv")
+    table.select("y", sample_id=tubes).write_csv("l.csv")
+    assert_same(run(JOINED), tuned(table))
+
+
+def test_labels_are_joined_on_the_id_that_has_the_samples(run, table):
+    table.select(*NAMES, tube="e\u0301" + pl.Series(SAMPLES)).write_csv("data.csv")
+    table.select("y", title="t" + pl.Series(SAMPLES), accession="é" + pl.Series(SAMPLES))[::-1].write_csv(
+        "l.csv"
+    )
+    assert_same(run(JOINED), tuned(table))
+
+
+def test_a_table_that_lies_the_wrong_way_round(run, table):
+    table.select("y", tube=pl.Series(SAMPLES)).write_csv("l.csv")
+    table[NAMES].write_csv("rows.csv")
+    table[NAMES].transpose(include_header=True, column_names=SAMPLES).write_csv("data.csv")
+    assert "Give --transpose" in run(JOINED, status=2)
+    run(f"{JOINED} --transpose")
+    assert "give --no-transpose" in run("predict o/model.npz rows.csv", status=2)

@@ -50,7 +50,7 @@ class Samples:
             raise lacking("--id", [self.id], tables[-1])
         if self.table:
             self.identifiers = identifiers(self.table.frame, used)
-            self.id_columns = self._id_names(self.table, self.identifiers)
+            self.id_columns = self._id_names(self.table, self._shared(self.table) + self.identifiers)
         self._keep = pl.repeat(True, len(self.table.frame if self.table else self.genotypes), eager=True)
         if self.labels:
             self._rows = self._by_position(self.labels) if is_cls(source) else self._joined(self.labels, used)
@@ -76,6 +76,11 @@ class Samples:
                 read, own = partial(read_labels, source.labels, known), reading if self.genotypes else {}
                 self.labels = Table(source.labels, read, text, missing=missing, **own)
 
+    def _shared(self, table: Table) -> list[str]:
+        """The IDs that the labels have under the same name. Each table's row names are its own."""
+        names = self.labels.names.keys() - {ROW_NAMES} if self.labels else set()
+        return [name for name in self.identifiers if name in names and table.frame[name].is_unique().all()]
+
     def _id_names(self, table: Table, found: list[str]) -> list[str]:
         if self.id and self.id in table.names:
             return [self.id]
@@ -99,7 +104,14 @@ class Samples:
     def _joined(self, labels: Table, used: Collection[str]) -> pl.Series:
         ours, found = self.ids(), identifiers(labels.frame, used)
         alike = [name for name in ours.columns if name in labels.names]
+        if self.table and ours.width == 1:
+            found.sort(key=lambda name: not labels.written(name).is_in(ours.to_series().implode()).any())
         theirs = pl.DataFrame([labels.written(name) for name in self._id_names(labels, alike + found)])
+        if self.table and theirs.width == 1 and _are_columns(theirs.to_series(), self.table, ours):
+            raise InputError(
+                f"The samples of {labels.file} are columns of {self.name} as it was read. "
+                f"Give {self.table.other_way}."
+            )
         if self.genotypes and theirs.width == 1:
             ours = ours[[fid_or_iid(ours, theirs.to_series(), self.file)]]
         guessed = not self.id and any(map(_may_count_rows, theirs))
@@ -109,6 +121,8 @@ class Samples:
                 f"{labels.file} hold them. Name them with --id. {labels.file} has {listing([*labels.names])}."
             )
         self.joined_on = f"joined on {' and '.join(theirs.columns)}"
+        if self.table and ours.columns != theirs.columns:
+            self.joined_on += f" against the data's {' and '.join(ours.columns)}"
         return join(ours, theirs, self.file, labels.file)
 
     def home(self, name: str, option: str) -> Table:
@@ -187,7 +201,9 @@ def lacking(option: str, names: Sequence[str], table: Table) -> InputError:
     first = table.frame.to_series(0)
     spelt = {name.casefold(): name for name in table.names}
     if first.dtype == pl.String and names[0] in first:
-        hint = f" {names[0]!r} is one of its rows: give {'--no-' if table.transposed else '--'}transpose."
+        hint = f" {names[0]!r} is one of its rows: give {table.other_way}."
+    elif table.transposed and not table.names.keys() & set(names) and len(names) > 1:
+        hint = " If its samples are rows, give --no-transpose."
     else:
         hint = "".join(
             f" Is it {spelt[near]!r}?" for near in get_close_matches(names[0].casefold(), spelt, 1, 0.8)
@@ -195,6 +211,12 @@ def lacking(option: str, names: Sequence[str], table: Table) -> InputError:
     return InputError(
         f"{option} names {listing(names)}, which {table.file} lacks. It has {listing([*table.names])}.{hint}"
     )
+
+
+def _are_columns(ids: pl.Series, table: Table, own_ids: pl.DataFrame) -> bool:
+    """Rather than rows, so that the table lies the wrong way round."""
+    given = set(ids)
+    return not given.isdisjoint(table.names) and all(map(given.isdisjoint, own_ids))
 
 
 def _may_count_rows(ids: pl.Series) -> bool:

@@ -25,6 +25,10 @@ class Table:
         self._text, self.frame = set(text), read(text=text, **reading)
         self.names, self.transposed = dict.fromkeys(self.frame.columns), bool(reading.get("transpose"))
 
+    @property
+    def other_way(self) -> str:
+        return "--no-transpose" if self.transposed else "--transpose"
+
     def written(self, name: str) -> pl.Series:
         """As text, where 007 is not 7."""
         column = self.frame[name]

@@ -103,8 +103,9 @@ def fid_or_iid(samples: pl.DataFrame, ids: pl.Series, source: Path) -> str:
 
 
 def _keys(ids: pl.DataFrame, file: Path) -> list[Key]:
-    """A blank ID gives an empty key, which matches nothing."""
-    keys = [key if all(key) else () for key in ids.select(pl.all().str.strip_chars()).rows()]
+    """A blank ID gives an empty key, which matches nothing. An accent may be a character of its own."""
+    plain = ids.select(pl.all().str.strip_chars().str.normalize("NFC"))
+    keys = [key if all(key) else () for key in plain.rows()]
     if repeated := [" ".join(key) for key, count in Counter(keys).items() if key and count > 1]:
         raise InputError(
             f"{file} has more than one row for the {' '.join(ids.columns)} {listing(repeated, 3)}. "
