@@ -31,6 +31,10 @@ def tuned(table, **options):
         ("n", [str(row + 1) for row in range(60)]),
         ("id", [f"{7 * row % 61:03}" for row in range(60)]),
         ("sample_id", [str(row // 2) for row in range(60)]),
+        ("X", [str(2 * row + 1) for row in range(60)]),
+        ("...1", [str(2 * row + 1) for row in range(60)]),
+        ("subject", [str(row // 3) for row in range(60)]),
+        ("eid", [str(10**6 - 7 * row) for row in range(60)]),
         ("PatientID", [str(900 - row) for row in range(60)]),
     ],
 )
@@ -235,3 +239,9 @@ def test_a_table_that_lies_the_wrong_way_round(run, table):
     assert "Give --transpose" in run(JOINED, status=2)
     run(f"{JOINED} --transpose")
     assert "give --no-transpose" in run("predict o/model.npz rows.csv", status=2)
+
+
+def test_a_row_number_in_any_column_is_left_out(run, table):
+    table = table.with_columns(patient=np.arange(60) % 2, X=np.arange(60) ** 2)
+    table.with_columns(n=np.arange(60) + 1).write_csv("data.csv")
+    assert_same(run(f"{FIT} --json"), tuned(table))

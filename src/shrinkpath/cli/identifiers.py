@@ -11,7 +11,12 @@ from shrinkpath.inputs import is_identifier
 
 UNIT = "sample|subject|patient|participant|person|individual|specimen|record|case"
 NAMED = re.compile(rf"(?i:#?[fi]id|(.*[ _.-])?id|({UNIT})[ _.-]?(id|no\.?|number))|.*[a-z]I[Dd]")
-NAMED_IF_DISTINCT = re.compile(rf"{UNIT}|index|row|obs|no\.?|#", re.IGNORECASE)
+NAMED_IF_MANY = re.compile(rf"{UNIT}|(e|pt|u?subj)id|mrn|seqn", re.IGNORECASE)
+NAMED_IF_DISTINCT = re.compile(
+    rf"{NAMED_IF_MANY.pattern}|index|row(id|name)?|obs|no\.?|#|\.\.\.1|level_0", re.IGNORECASE
+)
+MANY = 10  # values, beyond which a column named patient is no yes or no
+R_ROW_NAMES = "X"  # as read.csv renames them, rising even after rows were dropped
 
 
 def identifiers(frame: pl.DataFrame, exempt: Collection[str] = ()) -> list[str]:
@@ -20,7 +25,8 @@ def identifiers(frame: pl.DataFrame, exempt: Collection[str] = ()) -> list[str]:
     found = [name for name in filter(NAMED.fullmatch, names) if _has_codes(frame[name])]
     found += [name for name in filter(NAMED_IF_DISTINCT.fullmatch, names) if _tells_apart(frame[name])]
     found += [names[j] for j in sorted(text) if names[j] == ROW_NAMES or is_identifier(frame.to_series(j))]
-    found += [names[0]] * is_serial(frame.to_series(0))
+    found += [name for name in names[:2] if name == R_ROW_NAMES and _rises(frame[name])]
+    found += _counters(frame)
     found = [name for name in dict.fromkeys(found) if name not in exempt]
     return sorted(found, key=lambda name: (not frame[name].is_unique().all(), _is_row_number(frame[name])))
 
@@ -29,6 +35,17 @@ def is_serial(column: pl.Series) -> bool:
     """Whether it counts the rows, from 0 or from 1."""
     start = column.cast(pl.Float64, strict=False).to_numpy() - np.arange(len(column))
     return len(column) > 4 and bool((start == 0).all() or (start == 1).all())
+
+
+def _counters(frame: pl.DataFrame) -> list[str]:
+    """The last row rules out nearly all columns at once."""
+    ends = (frame.height - 1, frame.height)
+    last = zip(frame.columns, frame.row(-1), strict=True)
+    return [name for name, cell in last if (cell in ends or type(cell) is str) and is_serial(frame[name])]
+
+
+def _rises(column: pl.Series) -> bool:
+    return column.dtype.is_numeric() and _tells_apart(column) and column.is_sorted()
 
 
 def _is_row_number(column: pl.Series) -> bool:
@@ -40,4 +57,6 @@ def _has_codes(column: pl.Series) -> bool:
 
 
 def _tells_apart(column: pl.Series) -> bool:
-    return _has_codes(column) and len(column) > 2 and bool(column.is_unique().all())
+    """Subjects may have several rows each."""
+    enough = MANY + 1 if NAMED_IF_MANY.fullmatch(column.name) else len(column)
+    return _has_codes(column) and len(column) > 2 and column.n_unique() >= min(enough, len(column))
