@@ -245,3 +245,22 @@ def test_a_row_number_in_any_column_is_left_out(run, table):
     table = table.with_columns(patient=np.arange(60) % 2, X=np.arange(60) ** 2)
     table.with_columns(n=np.arange(60) + 1).write_csv("data.csv")
     assert_same(run(f"{FIT} --json"), tuned(table))
+
+
+@pytest.mark.parametrize("classes", [False, True])
+def test_copies_of_the_target_are_pointed_out(run, table, classes):
+    y = table["y"].to_numpy()
+    columns = {"same": y, "log": -np.log(y + 100), "close": y + table["g0"].to_numpy() / 5, "gap": y}
+    if classes:
+        y, status = np.where(y > 0, "ill", "well"), y > 0
+        columns = {
+            "same": status * 1,
+            "log": np.where(status, "b", "a"),
+            "close": y == "ill",
+            "gap": status * 2,
+        }
+        columns["close"][7] ^= True
+    table = table.with_columns(y=y, **columns)
+    table.with_columns(table["gap"].scatter(3, None)).write_csv("data.csv")
+    assert json.loads(run(f"{FIT} --impute mean --json"))["target_copies"] == ["same", "log"]
+    assert "the target seems to be among the features" in Path("o/report.html").read_text("utf-8")

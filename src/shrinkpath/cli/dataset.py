@@ -11,6 +11,7 @@ import polars as pl
 
 from shrinkpath.checks import between, listing
 from shrinkpath.cli import choices, target
+from shrinkpath.cli.copies import copies
 from shrinkpath.cli.options import Analysis, flag
 from shrinkpath.cli.samples import Samples, lacking
 from shrinkpath.cli.table import Table
@@ -24,6 +25,7 @@ PASSED_ON = (
     *("folds", "relax", "adaptive", "seed", "standardize", "max_features"),
     *("min_ratio", "tol", "impute", "threads"),
 )
+COPIES = "the target seems to be among the features, as {}. If so, leave it out with --ignore"
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,7 @@ class Dataset:
     samples: Samples
     target: Target
     left_out: list[str]  # as IDs
+    copies: list[str]  # of the target, among the features
     facts: dict[str, str]
     rewording: AbstractContextManager[None]
 
@@ -41,6 +44,7 @@ class Dataset:
             "n_samples": len(self.arguments["y"]),
             "dropped": self.samples.dropped,
             "id_columns": self.left_out,
+            "target_copies": self.copies,
             "target": self.target.names,
             "family": self.target.family.name,
             "penalty": str(self.arguments["penalty"]),
@@ -71,9 +75,11 @@ def read(options: Analysis) -> Dataset:
         left_out = list(dict.fromkeys([*samples.id_columns, *samples.identifiers]))
         empty = [name for name in samples.table.empty_columns() if name not in used]
         X = samples.kept(_features(samples.table, options, [*left_out, *empty, *y.names], covariates))
+        outcomes = [samples.kept(own) for role, own in y.columns.items() if role not in ("start", "strata")]
+        twins = [name for name in dict.fromkeys(copies(X, outcomes)) if name not in (options.keep or [])]
         names, facts = X.columns, {"Empty": f"{listing(empty)}, left out" * bool(empty)}
     else:
-        left_out, (X, facts) = [], _variants(samples.kept(samples.genotypes), options)
+        left_out, twins, (X, facts) = [], [], _variants(samples.kept(samples.genotypes), options)
         X = X.with_covariates(samples.kept(pl.DataFrame(covariates))) if covariates else X
         names = X.feature_names
     penalty, matched = choices.penalty(options, names)
@@ -97,9 +103,10 @@ def read(options: Analysis) -> Dataset:
         "Family": str(y.family) + f", picked as {y.reason}. --family overrides this" * bool(y.reason),
         "Penalty": method,
         **matched,
+        "Caution": COPIES.format(listing(twins)) * bool(twins),
     }
     facts = {name: fact for name, fact in facts.items() if fact}
-    return Dataset(arguments, samples, y, left_out, facts, samples.rewording(roles))
+    return Dataset(arguments, samples, y, left_out, twins, facts, samples.rewording(roles))
 
 
 def lookalikes(levels: Mapping[str, Sequence[str]]) -> list[str]:
