@@ -264,3 +264,8 @@ def test_copies_of_the_target_are_pointed_out(run, table, classes):
     table.with_columns(table["gap"].scatter(3, None)).write_csv("data.csv")
     assert json.loads(run(f"{FIT} --impute mean --json"))["target_copies"] == ["same", "log"]
     assert "the target seems to be among the features" in Path("o/report.html").read_text("utf-8")
+
+
+def test_words_in_a_row_without_a_target_do_no_harm(run, table):
+    Path("data.csv").write_text(table.write_csv() + "Source: the lab,n.d." + "," * 11 + "\n")
+    assert_same(run(f"{FIT} --json"), tuned(table))

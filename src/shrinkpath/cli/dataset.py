@@ -75,6 +75,7 @@ def read(options: Analysis) -> Dataset:
         left_out = list(dict.fromkeys([*samples.id_columns, *samples.identifiers]))
         empty = [name for name in samples.table.empty_columns() if name not in used]
         X = samples.kept(_features(samples.table, options, [*left_out, *empty, *y.names], covariates))
+        X = _without_dropped_words(X, samples.table) if samples.dropped else X
         outcomes = [samples.kept(own) for role, own in y.columns.items() if role not in ("start", "strata")]
         twins = [name for name in dict.fromkeys(copies(X, outcomes)) if name not in (options.keep or [])]
         names, facts = X.columns, {"Empty": f"{listing(empty)}, left out" * bool(empty)}
@@ -192,3 +193,13 @@ def _features(
     for name in taken:
         frame.drop_in_place(name)  # `drop` plans a query over every column
     return frame
+
+
+def _without_dropped_words(X: pl.DataFrame, table: Table) -> pl.DataFrame:
+    """A column is numbers if its only words were in rows that were dropped, such as a footnote."""
+    for j, (name, dtype) in enumerate(zip(X.columns, X.dtypes, strict=True)):
+        if type(dtype) is pl.String and name in table.names:
+            numbers, before = (own[name].cast(pl.Float64, strict=False) for own in (X, table.frame))
+            if numbers.count() == X[name].count() and before.count() < table.frame[name].count():
+                X.replace_column(j, numbers)
+    return X
