@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Callable, Collection
+from itertools import takewhile
 
 import numpy as np
 import polars as pl
@@ -18,6 +19,8 @@ ROW_NAMES = "row_names"
 INDEX = re.compile(r"Unnamed: 0(\.\d+)?|__index_level_0__")  # pandas' names for an index that has none
 PLINK_IDS = re.compile(r"#?[FI]ID", re.IGNORECASE)
 SUMMARY = re.compile(r"((grand )?totals?|sum|mean|average):?", re.IGNORECASE)
+STATISTIC = re.compile(rf"{SUMMARY.pattern}|(sd|std|stdev|sem?|median|min|max|n|count):?", re.IGNORECASE)
+SUMMED = 50  # columns that tell whether the last row is their sum
 # Of GCT, cBioPortal, featureCounts and Cluster files: no samples, though they may hold numbers or nothing.
 ANNOTATIONS = {"description", "entrez_gene_id", "chr", "start", "end", "strand", "length", "gweight"}
 
@@ -32,13 +35,12 @@ def by_column(layout: Layout, text: Collection[str], spelling: Spelling) -> pl.D
     names = ["" if INDEX.fullmatch(name) else name for name in layout.names]
     names[first] = names[first] or ROW_NAMES
     _refuse_repeats(names, f"{layout.file} has more than one column named")
-    if SUMMARY.fullmatch(layout.rows[-1].cell(first)):
-        _refuse_summary(
-            [row.cell(first) for row in layout.rows], f"{layout.file}, line {layout.rows[-1].line},"
-        )
+    if STATISTIC.fullmatch(layout.rows[-1].cell(first)):
+        _refuse_summary([row.cell(first) for row in layout.rows], layout.line, "sample")
     exempt, (height, width) = are_text(names, text), (len(layout.rows), len(names))
     grid = read_cells(layout, np.broadcast_to(exempt, (height, width)), spelling)
     _refuse_nameless(layout, grid, first)
+    _refuse_sums(layout, grid.numbers)
 
     keys = [name or f"\0{j}" for j, name in enumerate(names)]
     frame = _frame(grid.numbers, keys)
@@ -67,7 +69,9 @@ def by_row(layout: Layout, text: Collection[str], spelling: Spelling) -> pl.Data
         raise InputError(f"{file} has no column of numbers, so transpose finds no sample in it.")
     ids = [layout.names[j] for j in columns]
     _refuse_repeats(ids, f"{file} has more than one column named")
-    _refuse_summary(ids, f"{file}, column {columns[-1] + 1},")
+    _refuse_summary(ids, lambda k: f"{file}, column {columns[k] + 1},", "sample")
+    if not exempt[-1]:
+        _refuse_summary(names, layout.line, "feature")
 
     words = grid.words & samples
     worded = words.sum(1) > (numbers & samples).sum(1)
@@ -93,11 +97,22 @@ def _refuse_repeats(names: list[str], message: str) -> None:
         raise InputError(f"{message} {listing(repeated)}. Rename or delete them.")
 
 
-def _refuse_summary(samples: list[str], place: str) -> None:
-    if SUMMARY.fullmatch(samples[-1]) and samples.count(samples[-1]) == 1:
-        raise InputError(
-            f"{place} is named {samples[-1]!r}. Delete it if it is no sample, or else rename it."
-        )
+def _refuse_summary(names: list[str], place: Callable[[int], str], noun: str) -> None:
+    """The last may be a total or a mean, or other statistics under one."""
+    for back, name in enumerate(takewhile(STATISTIC.fullmatch, reversed(names)), 1):
+        if SUMMARY.fullmatch(name) and names.count(name) == 1:
+            raise InputError(
+                f"{place(-back)} is named {name!r}. Delete it if it is no {noun}, or else rename it."
+            )
+
+
+def _refuse_sums(layout: Layout, numbers: Floats) -> None:
+    """A row of sums need not have a name. A few numbers, or a single column, may add up by chance."""
+    columns = np.flatnonzero(np.isfinite(numbers[-1]))[:SUMMED]
+    above, last = numbers[:-1, columns], numbers[-1, columns]
+    adds_up = np.isclose(np.sum(above, 0, where=np.isfinite(above)), last, rtol=1e-6, atol=0).all()
+    if adds_up and np.count_nonzero((np.count_nonzero(np.nan_to_num(above), 0) > 4) & (last != 0)) > 1:
+        raise InputError(f"{layout.line(-1)} holds the sums of the lines above. Delete it.")
 
 
 def _refuse_nameless(layout: Layout, grid: Grid, first: int) -> None:

@@ -24,6 +24,9 @@ class Layout:
     names: list[str]  # empty where the header has none
     rows: list[Row]  # each with a cell for every name
 
+    def line(self, row: int) -> str:
+        return f"{self.file}, line {self.rows[row].line},"
+
     def place(self, row: int, column: int) -> str:
         name = repr(self.names[column]) if self.names[column] else column + 1
         return f"line {self.rows[row].line}, column {name}"
