@@ -269,3 +269,21 @@ def test_copies_of_the_target_are_pointed_out(run, table, classes):
 def test_words_in_a_row_without_a_target_do_no_harm(run, table):
     Path("data.csv").write_text(table.write_csv() + "Source: the lab,n.d." + "," * 11 + "\n")
     assert_same(run(f"{FIT} --json"), tuned(table))
+
+
+@pytest.mark.parametrize("form", ["{} mg", "${}"])
+def test_amounts_with_units_are_no_id(run, table, form):
+    table.with_columns(dose=pl.Series([form.format(row / 4) for row in range(60)])).write_csv("data.csv")
+    assert "'dose' holds numbers with a unit" in run(FIT, status=2)
+    table.with_columns(dose=pl.Series([form.format(row % 3) for row in range(60)])).write_csv("data.csv")
+    assert "levels of 'dose'" in run(FIT)
+
+
+def test_levels_as_another_program_spells_them(run, table):
+    ill, site = table["y"] > 0, table["y"].abs() > 2
+    table.with_columns(ill=np.where(ill, "TRUE", "FALSE"), site=np.where(site, "Köln", "Oslo")).write_csv(
+        "data.csv"
+    )
+    table.with_columns(ill=ill, site=np.where(site, "Ko\u0308ln", "Oslo")).write_parquet("new.parquet")
+    run(FIT)
+    assert run("predict o/model.npz new.parquet") == run("predict o/model.npz data.csv")

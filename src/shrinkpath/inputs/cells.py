@@ -7,6 +7,7 @@ from decimal import Decimal
 from functools import cached_property
 from numbers import Real
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from shrinkpath.errors import InputError
 MOST_LEVELS = 1000
 FEW_LEVELS = 20  # up to which a column is an ID only if no value repeats
 NUMBER = re.compile(r"\s*[+-]?(\d+([,.]\d{3})*([,.]\d*)?|[,.]\d+)([eE][+-]?\d+)?\s*%?\s*")
+AMOUNT = re.compile(r"-?[$€£¥] ?-?[\d,.]+|-?(\d+ |\d+[,.]\d+ ?)[^\d\s,._-]{1,6}")  # $5, 5 mg and 0.5mg
 NUMBERS = (Real, Decimal, np.bool_)
 
 
@@ -48,8 +50,9 @@ class Cells:
             values, codes, declared = (_from_pandas if hasattr(column, "iloc") else _from_polars)(column)
         except TypeError as error:
             raise unusable(name, f"Python objects ({error})") from None
-        if not declared and (odd := [value for value in values if not isinstance(value, (str, *NUMBERS))]):
-            raise unusable(name, type(odd[0]).__name__)
+        kinds = dict.fromkeys(map(type, values))
+        if not declared and (odd := [kind for kind in kinds if not issubclass(kind, (str, *NUMBERS))]):
+            raise unusable(name, odd[0].__name__)
         kept = [bool(value.strip()) if isinstance(value, str) else value == value for value in values]
         places = np.append(np.where(kept, np.cumsum(kept, dtype=np.int64) - 1, -1), -1)
         return cls(name, [values[at] for at in np.flatnonzero(kept).tolist()], places[codes], declared)
@@ -57,6 +60,8 @@ class Cells:
     @cached_property
     def texts(self) -> list[str]:
         """A level is known by its text, so that 2, 2.0 and "2" are one."""
+        if set(map(type, self.values)) == {str}:
+            return self.values
         whole = (isinstance(value, float | np.floating) and value % 1 == 0 for value in self.values)
         return [str(int(value) if flag else value) for value, flag in zip(self.values, whole, strict=True)]
 
@@ -66,15 +71,20 @@ class Cells:
         return not self.values or (not self.declared and not any(isinstance(v, str) for v in self.values))
 
     def is_identifier(self) -> bool:
-        levels, rows = len(self.values), int((self.codes >= 0).sum())
         if self.declared:
-            return levels == rows > FEW_LEVELS
-        crowded = levels == rows > 2 or levels > max(FEW_LEVELS, rows / 2)
-        return crowded and not self.is_numeric and (not self._spells_numbers or "".join(self.texts).isdigit())
+            return len(self.values) == int((self.codes >= 0).sum()) > FEW_LEVELS
+        if not self._is_crowded or self.is_numeric or self._spells_amounts:
+            return False
+        return not self._spells_numbers or "".join(self.texts).isdigit()
 
     def require_categorical(self) -> None:
         if not self.declared and self._spells_numbers:
             raise self._not_numbers(" If its values are labels, give it a categorical dtype.")
+        if not self.declared and self._is_crowded and self._spells_amounts:
+            raise InputError(
+                f"X: column {self.name!r} holds numbers with a unit, such as {self.texts[0]!r}. "
+                "Delete the units. If its values are labels, give it a categorical dtype."
+            )
         if self.is_identifier():
             raise InputError(
                 f"X: column {self.name!r} has {len(self.values):,} different values in {len(self.codes):,} "
@@ -89,12 +99,23 @@ class Cells:
     def places(self, levels: Sequence[str]) -> Ints:
         """Each row's place among the levels, or -1 if it is missing."""
         known = {level: k for k, level in enumerate(levels)}
-        if (unseen := np.array([text not in known for text in self.texts], bool)).any():
+        alike = {_plain(level): k for level, k in known.items()}
+        found = [known.get(text, alike.get(_plain(text), -1)) for text in self.texts]
+        if (unseen := np.array(found) < 0).any():
             raise InputError(
                 f"{self._first(unseen)}, a level that the model has not seen. It knows {listing(levels)}. "
                 "Correct the cell, or drop the row."
             )
-        return np.array([*map(known.get, self.texts), -1])[self.codes]
+        return np.array([*found, -1])[self.codes]
+
+    @cached_property
+    def _is_crowded(self) -> bool:
+        levels, rows = len(self.values), int((self.codes >= 0).sum())
+        return levels == rows > 2 or levels > max(FEW_LEVELS, rows / 2)
+
+    @cached_property
+    def _spells_amounts(self) -> bool:
+        return all(AMOUNT.fullmatch(str(value)) for value in self.values)
 
     @cached_property
     def _words(self) -> Flags:
@@ -121,6 +142,11 @@ class Cells:
         return f"X has {self.texts[self.codes[row]]!r} at row {row} (counting from 0), column {self.name!r}"
 
 
+def _plain(level: str) -> str:
+    """R, Python and Parquet each spell truth their own way, and an accent may be a character of its own."""
+    return level.lower() if level.lower() in ("true", "false") else normalize("NFC", level)
+
+
 def _from_pandas(column: Any) -> tuple[list[Any], Ints, bool]:
     declared = column.dtype == "category"
     codes, values = column.factorize(sort=declared)
@@ -128,8 +154,11 @@ def _from_pandas(column: Any) -> tuple[list[Any], Ints, bool]:
 
 
 def _from_polars(column: Any) -> tuple[list[Any], Ints, bool]:
-    cells, kind = column.to_list(), type(column.dtype).__name__
-    present = dict.fromkeys(cells)
+    if (kind := type(column.dtype).__name__) == "String":  # which may well be a million IDs
+        values = column.drop_nulls().unique(maintain_order=True)
+        codes = column.replace_strict(values, np.arange(len(values)), default=-1, return_dtype=int)
+        return values.to_list(), codes.to_numpy(), False
+    present = dict.fromkeys(cells := column.to_list())
     present.pop(None, None)
     order = (
         column.dtype.categories if kind == "Enum" else sorted(present) if kind == "Categorical" else present
