@@ -120,7 +120,7 @@ def _memberships(file: Path, features: set[str], noun: str) -> list[tuple[str, s
 def _matched(names: Collection[str], features: set[str]) -> str:
     others = sorted(str(name) for name in names if name not in features)
     share = f"{len(names) - len(others):,} of the {len(names):,} names in it are features"
-    return share + f", unlike {listing(others, 3)}" * bool(others)
+    return share + f" (the others are {listing(others, 3)})" * bool(others)
 
 
 def _unrelated(file: Path, names: Sequence[str], features: set[str], layout: str) -> InputError:
