@@ -12,6 +12,7 @@ from shrinkpath.designs.base import Source
 from shrinkpath.errors import InputError
 from shrinkpath.families import Cox, Family, Huber, Survival, as_family
 from shrinkpath.fitting import fit
+from shrinkpath.inputs import require_same_order
 from shrinkpath.penalties import Lasso
 from shrinkpath.selection import cross_validate
 
@@ -55,6 +56,7 @@ class _PathEstimator(BaseEstimator):
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
         """Fits at `lam`, or cross-validates. Rows that share a label in `groups` stay in one fold."""
+        require_same_order(X, y=y, sample_weight=sample_weight, groups=groups)
         X, y = validate_data(self, self._readable(X, rows=2), y, skip_check_array=True)
         options = self.get_params(deep=False)
         options["y"], options["family"] = self._target(y)
