@@ -287,3 +287,13 @@ def test_levels_as_another_program_spells_them(run, table):
     table.with_columns(ill=ill, site=np.where(site, "Ko\u0308ln", "Oslo")).write_parquet("new.parquet")
     run(FIT)
     assert run("predict o/model.npz new.parquet") == run("predict o/model.npz data.csv")
+
+
+def test_labels_are_not_joined_on_row_numbers(run, table):
+    old = pl.Series("X", np.arange(60) * 2 + 1)
+    table.select(old, *NAMES, tube=pl.Series(SAMPLES)).write_csv("data.csv")
+    table.select("y", name=pl.Series(SAMPLES))[::-1].insert_column(0, old).write_csv("l.csv")
+    assert_same(run(JOINED), tuned(table))
+    table[NAMES].with_row_index("", 1).write_csv("data.csv")
+    table.select("y", id=np.arange(60, 0, -1)).write_csv("l.csv")
+    assert "Name them with --id" in run(JOINED, status=2)

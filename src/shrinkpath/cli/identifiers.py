@@ -28,7 +28,7 @@ def identifiers(frame: pl.DataFrame, exempt: Collection[str] = ()) -> list[str]:
     found += [name for name in names[:2] if name == R_ROW_NAMES and _rises(frame[name])]
     found += _counters(frame)
     found = [name for name in dict.fromkeys(found) if name not in exempt]
-    return sorted(found, key=lambda name: (not frame[name].is_unique().all(), _is_row_number(frame[name])))
+    return sorted(found, key=lambda name: (not frame[name].is_unique().all(), may_count_rows(frame[name])))
 
 
 def is_serial(column: pl.Series) -> bool:
@@ -48,8 +48,11 @@ def _rises(column: pl.Series) -> bool:
     return column.dtype.is_numeric() and _tells_apart(column) and column.is_sorted()
 
 
-def _is_row_number(column: pl.Series) -> bool:
-    return column.name == ROW_NAMES and is_serial(column)
+def may_count_rows(ids: pl.Series) -> bool:
+    """Joining on row numbers, new or old, would go by position."""
+    if ids.name in (R_ROW_NAMES, "...1"):
+        return not ids.cast(pl.Float64, strict=False).has_nulls()
+    return is_serial(ids) and not NAMED.fullmatch(ids.name)
 
 
 def _has_codes(column: pl.Series) -> bool:

@@ -8,12 +8,12 @@ from typing import Any
 import polars as pl
 
 from shrinkpath.checks import listing
-from shrinkpath.cli.identifiers import NAMED, identifiers, is_serial
+from shrinkpath.cli.identifiers import identifiers, may_count_rows
 from shrinkpath.cli.options import Source
 from shrinkpath.cli.table import Table
 from shrinkpath.cli.wording import reworded, rewording, with_reading_options, without_reading_options
 from shrinkpath.errors import InputError
-from shrinkpath.files.labels import fid_or_iid, join, plink_ids, read_classes, read_labels
+from shrinkpath.files.labels import fid_or_iid, join, mostly_shared, plink_ids, read_classes, read_labels
 from shrinkpath.files.plink import read_plink
 from shrinkpath.files.tables import ROW_NAMES, read_table
 from shrinkpath.progress import Progress
@@ -79,7 +79,8 @@ class Samples:
     def _shared(self, table: Table) -> list[str]:
         """The IDs that the labels have under the same name. Each table's row names are its own."""
         names = self.labels.names.keys() - {ROW_NAMES} if self.labels else set()
-        return [name for name in self.identifiers if name in names and table.frame[name].is_unique().all()]
+        columns = (table.frame[name] for name in self.identifiers if name in names)
+        return [ids.name for ids in columns if ids.is_unique().all() and not may_count_rows(ids)]
 
     def _id_names(self, table: Table, found: list[str]) -> list[str]:
         if self.id and self.id in table.names:
@@ -105,7 +106,7 @@ class Samples:
         ours, found = self.ids(), identifiers(labels.frame, used)
         alike = [name for name in ours.columns if name in labels.names]
         if self.table and ours.width == 1:
-            found.sort(key=lambda name: not labels.written(name).is_in(ours.to_series().implode()).any())
+            found.sort(key=lambda name: not mostly_shared(labels.written(name), ours.to_series()))
         theirs = pl.DataFrame([labels.written(name) for name in self._id_names(labels, alike + found)])
         if self.table and theirs.width == 1 and _are_columns(theirs.to_series(), self.table, ours):
             raise InputError(
@@ -114,7 +115,8 @@ class Samples:
             )
         if self.genotypes and theirs.width == 1:
             ours = ours[[fid_or_iid(ours, theirs.to_series(), self.file)]]
-        guessed = not self.id and any(map(_may_count_rows, theirs))
+        by_rows = self.table and not self.table.transposed
+        guessed = not self.id and any(map(may_count_rows, [*theirs, *(ours if by_rows else [])]))
         if guessed or not theirs.width or theirs.width != ours.width:
             raise InputError(
                 f"Samples are joined on their IDs, and it is not plain which columns of {self.name} and "
@@ -217,11 +219,6 @@ def _are_columns(ids: pl.Series, table: Table, own_ids: pl.DataFrame) -> bool:
     """Rather than rows, so that the table lies the wrong way round."""
     given = set(ids)
     return not given.isdisjoint(table.names) and all(map(given.isdisjoint, own_ids))
-
-
-def _may_count_rows(ids: pl.Series) -> bool:
-    """Joining on row numbers would go by position."""
-    return is_serial(ids) and (ids.name == ROW_NAMES or not NAMED.fullmatch(ids.name))
 
 
 def _refuse_misfits(source: Source) -> None:

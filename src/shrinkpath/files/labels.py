@@ -102,6 +102,12 @@ def fid_or_iid(samples: pl.DataFrame, ids: pl.Series, source: Path) -> str:
     return (shared or unique)[0]
 
 
+def mostly_shared(one: pl.Series, other: pl.Series) -> bool:
+    """Whether most IDs of the shorter column are in the longer."""
+    first, second = (set(ids.drop_nulls().str.normalize("NFC")) for ids in (one, other))
+    return 2 * len(first & second) > min(len(first), len(second))
+
+
 def _keys(ids: pl.DataFrame, file: Path) -> list[Key]:
     """A blank ID gives an empty key, which matches nothing. An accent may be a character of its own."""
     plain = ids.select(pl.all().str.strip_chars().str.normalize("NFC"))
