@@ -59,7 +59,7 @@ def in_task(k: int) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise InputError(f"In task {k}, {error}") from None
+        raise InputError(f"task {k}: {error}") from None
 
 
 def per_column(given: Any, name: str, matrix: Matrix, default: float, free: Sequence[int] = ()) -> Floats:
