@@ -55,7 +55,8 @@ def judge(draw, models, eta, last, pilot, spoil):
     """A failure's description, or how the problem passed."""
     referee = Judge(draw)
     if pilot:
-        referee = Judge(draw, np.where(referee.gradient(pilot.intercept, pilot.coef)[1][:, 0] > 0, -1, 1))
+        gradient = referee.gradient(pilot.intercept, pilot.coef)[1][:, 0]
+        referee = Judge(draw, np.where(gradient > 1e-9 * abs(gradient).max(), -1, 1))
     if "tasks" not in draw.tags:
         X, model = referee.X[0], models[last]
         error, size = (

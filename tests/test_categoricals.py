@@ -240,3 +240,11 @@ def test_where_columns_are_named_by_numbers_a_number_is_a_name():
     plain = sh.fit(X, Y, penalty_factor={3: np.inf}, penalty=sh.GroupLasso({0: "g", 1: "g"}), **TIGHT)
     assert_array_equal(path.coef != 0, plain.coef != 0)
     assert_allclose(path.coef, plain.coef, atol=1e-7)
+
+
+@pytest.mark.parametrize("role", ["y", "weights", "offset"])
+def test_a_series_with_the_frame_s_samples_in_another_order_is_refused(base, role):
+    X = pd.DataFrame(base[0], index=[f"s{i}" for i in range(40)])
+    arguments = {"y": base[1], role: pd.Series(abs(base[1]), index=X.index[::-1])}
+    with pytest.raises(sh.InputError, match=f"{role} has the index of X in another order"):
+        sh.fit(X, **arguments)

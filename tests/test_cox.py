@@ -13,7 +13,7 @@ from reference import family_cases as cases
 from responses import follow_up, simulated
 
 import shrinkpath as sh
-from shrinkpath.families.spans import Network
+from shrinkpath.families.spans import Additions
 from shrinkpath.measures import as_measure
 
 SHAPES = [dict(zip(("ties", "late", "strata"), on, strict=True)) for on in product([False, True], repeat=3)]
@@ -56,7 +56,7 @@ def test_the_cross_validated_deviance_is_glmnets(name):
 @pytest.mark.parametrize("terms", [0, 1, 15, 16, 17, 100, 1000])
 def test_a_network_sums_every_range(rng, terms):
     first, stop = np.sort(rng.integers(0, terms + 1, (2, terms + 3)), axis=0)
-    network, values = Network(terms, first, stop), rng.integers(0, 10**12, terms)
+    network, values = Additions(terms, first, stop), rng.integers(0, 10**12, terms)
     nodes = [0, *values]
     for v in range(terms + 1, network.size):
         nodes.append(nodes[network.left[v]] + nodes[network.right[v]])
@@ -67,8 +67,8 @@ def test_a_network_sums_every_range(rng, terms):
 def test_a_network_is_linear_in_size(rng, longest):
     n = 10**5
     stop = rng.integers(1, n + 1, n)
-    assert Network(n, np.maximum(stop - rng.integers(1, longest, n), 0), stop).size < 9 * n
-    assert Network(n, np.zeros(n, int), stop).size <= 2 * n
+    assert Additions(n, np.maximum(stop - rng.integers(1, longest, n), 0), stop).size < 9 * n
+    assert Additions(n, np.zeros(n, int), stop).size <= 2 * n
 
 
 @pytest.mark.parametrize("spread", [1, 3000])

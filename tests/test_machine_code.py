@@ -1,3 +1,5 @@
+import runpy
+
 import numpy as np
 import pytest
 
@@ -34,6 +36,12 @@ def test_a_file_that_is_cut_short_is_made_again(folder, kept):
     [file] = folder.iterdir()
     file.write_bytes(file.read_bytes()[:kept])
     assert [loaded(np.ones(1)), loaded(np.ones(1))] == [False, True]
+
+
+def test_an_edit_to_a_kernel_outside_the_package_counts(folder, tmp_path):
+    for factor in (2, 3):
+        (file := tmp_path / "own.py").write_text(f"def scaled(x): return {factor} * x")
+        assert kernel(runpy.run_path(file)["scaled"])(5) == 5 * factor
 
 
 def test_kernels_run_where_nothing_can_be_written(folder):

@@ -23,7 +23,7 @@ def fit(
     X: Any,
     y: Any,
     family: str | Family = "gaussian",
-    penalty: Penalty | Stepwise = Lasso(),
+    penalty: Penalty = Lasso(),
     *,
     lambdas: Any = None,
     n_lambdas: int = 100,
@@ -107,9 +107,7 @@ def prepare(
     )
 
 
-def prepare_like_fit(
-    X: Any, y: Any, family: str | Family, penalty: Penalty | Stepwise, **options: Any
-) -> Task:
+def prepare_like_fit(X: Any, y: Any, family: str | Family, penalty: Penalty, **options: Any) -> Task:
     """Checks arguments as `fit` would, with its defaults for those that are left out."""
     arguments = inspect.signature(fit).bind(X, y, family, penalty, **options)
     arguments.apply_defaults()

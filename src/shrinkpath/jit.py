@@ -24,13 +24,13 @@ F = TypeVar("F", bound=Callable[..., Any])
 C = TypeVar("C", bound=type)
 
 # Sums may be reordered, so that loops vectorize, but NaN and infinity keep their meaning.
-OPTIONS = {"fastmath": {"reassoc", "contract", "nsz"}, "error_model": "numpy", "_nrt": False}
-INTERNAL = {**OPTIONS, "no_cfunc_wrapper": True}
+FAST = {"reassoc", "contract", "nsz"}
+OPTIONS = {"fastmath": FAST, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 
 
 def kernel(function: F, **options: Any) -> F:
     """Compiles a function on its first call from Python, and keeps the machine code on disk."""
-    compiled = numba.njit(nogil=True, **{**INTERNAL, **options})(function)
+    compiled = numba.njit(nogil=True, **{**OPTIONS, **options})(function)
     compiled._cache = MachineCode(function)
     return compiled
 
@@ -61,7 +61,7 @@ class _CalleeCompiler(Compiler):
         super().__init__(typing, target, library or _LinkOnly(target.codegen(), "callee"), *rest)
 
 
-CALLEE = {**INTERNAL, "pipeline_class": _CalleeCompiler}
+CALLEE = {**OPTIONS, "pipeline_class": _CalleeCompiler}
 
 
 def helper(function: F) -> F:

@@ -7,6 +7,7 @@ imports the whole compiler before it loads anything.
 
 import contextlib
 import hashlib
+import inspect
 import pickle
 import sys
 import uuid
@@ -38,7 +39,10 @@ class MachineCode(NullCache):
     """Where a file cannot be read or written, the kernel is compiled anew."""
 
     def __init__(self, function: Any) -> None:
-        self._name = f"{function.__module__}.{function.__qualname__}"
+        self._name, self._source = (
+            f"{function.__module__}.{function.__qualname__}",
+            Path(inspect.getfile(function)),
+        )
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         try:
@@ -51,10 +55,12 @@ class MachineCode(NullCache):
         assert not compiled.library.has_dynamic_globals, f"{self._name} holds an address of this process"
         draft = FOLDER / uuid.uuid4().hex
         with contextlib.suppress(OSError):
+            file = self._file(signature, compiled.target_context)
             FOLDER.mkdir(parents=True, exist_ok=True)
             draft.write_bytes(numba.core.serialize.dumps(compiled._reduce()))
-            draft.replace(self._file(signature, compiled.target_context))
+            draft.replace(file)
 
     def _file(self, signature: Any, context: Any) -> Path:
-        processor = context.codegen().magic_tuple()
-        return FOLDER / f"{self._name}-{_digest(f'{signature} {processor}'.encode())}"
+        """The source counts for a kernel from outside the package, such as a caller's own loss."""
+        key = f"{signature} {context.codegen().magic_tuple()}".encode() + self._source.read_bytes()
+        return FOLDER / f"{self._name}-{_digest(key)}"

@@ -1,7 +1,7 @@
 """Everything that defines a fit, checked once."""
 
 from dataclasses import dataclass, field, replace
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 
@@ -12,9 +12,17 @@ from shrinkpath.designs.imputed import imputed
 from shrinkpath.designs.tasks import TaskMatrix
 from shrinkpath.errors import InputError
 from shrinkpath.families import Classes, Family, as_family
-from shrinkpath.inputs import as_matrix, by_row, in_task, is_by_task, per_column, task_matrix
+from shrinkpath.inputs import (
+    as_matrix,
+    by_row,
+    in_task,
+    is_by_task,
+    per_column,
+    require_same_order,
+    task_matrix,
+)
 from shrinkpath.naming import Naming
-from shrinkpath.penalties import Penalty, Stepwise, Structured
+from shrinkpath.penalties import Penalty, Structured
 from shrinkpath.penalties.structured.base import Structure
 from shrinkpath.penalties.structured.columns import Columns
 
@@ -135,6 +143,7 @@ def pose(
 ) -> Problem:
     """Checks all but the values in X, which are checked in the first pass over them."""
     family = as_family(family)
+    require_same_order(X, y=y, weights=weights, offset=offset)
     matrix = task_matrix(X, feature_names) if is_by_task(X) else as_matrix(X, feature_names)
     y, family = by_row(y, "y", matrix, family.read), family.knowing(y)
     classes = family.find_classes(y, positive)
@@ -180,12 +189,11 @@ def _with_reference_levels(problem: Problem) -> Problem:
 
 
 def as_penalty(penalty: Any) -> Penalty:
-    """`Stepwise` travels in a penalty's place, and `fitting.solve` keeps it from the solver."""
-    if not isinstance(penalty, Penalty | Stepwise):
+    if not isinstance(penalty, Penalty):
         raise InputError(
             f"penalty is {penalty!r}. Pass one like sh.Lasso(), sh.Ridge() or sh.ElasticNet(0.5)."
         )
-    return cast(Penalty, penalty)
+    return penalty
 
 
 def _bounds(bounds: Any, matrix: Matrix) -> tuple[Floats, Floats]:

@@ -103,7 +103,7 @@ class Judge(oracle.Problem):
                 level,
                 jac=lambda level: self._gradient(level, b)[0],
             ).x
-        return max(abs(self._gradient(level, b)[1]).max(), np.float64(1e-300))
+        return abs(self._gradient(level, b)[1]).max() or np.float64(1)
 
     def _breach(self, lam, intercept, coef):
         in_level, in_b = self.gradient(intercept, coef)

@@ -114,7 +114,7 @@ class Tweedie(Rowwise):
         )
 
     def slope(self, y, eta):
-        return np.exp(self.c * eta) - y * np.exp(-self.a * eta)
+        return np.exp(self.c * eta) - y * np.exp(-self.a * eta * (y > 0))
 
     def expression(self, y, w, eta):
         seen = np.flatnonzero(y)

@@ -218,7 +218,8 @@ def OverlapGroupLasso(sets, weights=None, uncovered="drop"):
     def form(v):
         v = _marked(v, sets, weights, 0)
         kept = [(g, d) for g, d in _weighted(sets, weights, v) if d < np.inf]
-        lone, out = _uncovered([g for g, _ in kept], v), np.isinf(v)
+        lone, out = _uncovered(sets, v), np.isinf(v)
+        out[_uncovered([g for g, _ in kept], v)] = True  # a set of infinite weight deletes what only it holds
         out[lone] = uncovered == "drop"
         return Form(out, kept + [([j], 1) for j in lone if not out[j]], latent=True)
 

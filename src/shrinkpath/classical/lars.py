@@ -56,8 +56,8 @@ def lars(
     most, stop_reason = np.inf if max_features is None else max_features, None
     with thread_pool(task.threads) as pool:
         knots = trace(task.problem, lasso, pool, lambda batch: batch.n_selected.max() > most)
-    if (crowded := knots.n_selected > most).any():
-        knots = knots[: crowded.argmax()]
+    if knots.n_selected.max() > most:
+        knots = knots.up_to(max_features)
         stop_reason = f"the next knot selects more than max_features={most} columns"
     elif knots.lambdas[0] == 0:
         stop_reason = "no penalized column enters at any lambda"

@@ -64,6 +64,7 @@ class Family(ABC):
     self_concordance: ClassVar[float] = np.inf  # bounds the slope of a row's log curvature in its eta
     several_responses: ClassVar[bool] = False
     additive: ClassVar[bool] = False  # y is eta plus noise, so eta has the units of y and never runs away
+    dispersed: ClassVar[bool] = False  # like an additive loss, it is a likelihood only up to an unknown scale
     independent_rows: ClassVar[bool] = True  # the loss is a sum over the rows
     couples_outputs: ClassVar[bool] = False  # whether y has columns, of whose etas only differences count
     has_intercept: ClassVar[bool] = True  # if not, the loss ignores a shift of all rows
@@ -95,6 +96,10 @@ class Family(ABC):
     @abstractmethod
     def draw(self, mean: Floats, random: np.random.Generator) -> Floats | Survival:
         """Simulated responses."""
+
+    def true_curvature(self, shares: Floats, curvature: Floats) -> Floats:
+        """Without any that `loss` lends to rows that have none."""
+        return curvature
 
     @abstractmethod
     def steepest(self, y: Floats) -> float:

@@ -15,6 +15,7 @@ SHAPE = 2.0  # of simulated responses
 @dataclass(frozen=True)
 class Gamma(LogLink):
     name = "gamma"
+    dispersed = True
     formula = "y_i exp(-η_i) + η_i"
 
     @property

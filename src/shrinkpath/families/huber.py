@@ -60,6 +60,9 @@ class Huber(Family):
         """A residual moves as under squared error, but only within the room that delta leaves it."""
         return np.maximum(shares - abs(residual) / self.delta, 0), 1 / self.delta
 
+    def true_curvature(self, shares: Floats, curvature: Floats) -> Floats:
+        return curvature * (curvature == shares)
+
     def steepest(self, y: Floats) -> float:
         return 1.0
 

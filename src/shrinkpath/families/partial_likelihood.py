@@ -1,15 +1,15 @@
 """Cox's partial likelihood and its derivatives, in work linear in the rows.
 
-A row is at risk over a range of the event times, which is a node of a `Network`. Risks flow down the network
-to the event times, and hazards flow back up. Each node counts in units of the largest risk that reaches it,
-so nothing overflows however far apart the linear predictors lie.
+A row is at risk over a range of the event times, a node in a network of `Additions`. Risks flow down
+it to the event times, and hazards flow back up. Each node counts in units of the largest risk that reaches
+it, so nothing overflows however far apart the linear predictors lie.
 """
 
 import numpy as np
 
 from shrinkpath.arrays import Array, Floats
 from shrinkpath.families.elementary import exp_negative, log1p
-from shrinkpath.families.spans import Network
+from shrinkpath.families.spans import Additions
 from shrinkpath.families.survival import EVENT, START, STRATUM, TIME
 from shrinkpath.jit import helper, pointer_kernel
 
@@ -37,7 +37,7 @@ def tabulate(y: Floats, shares: Floats, efron: bool) -> Floats:
     ends, rows = moments(y), np.flatnonzero(y[:, EVENT])
     rows = rows[np.argsort(ends[rows], kind="stable")]
     times, firsts, moment, ties = np.unique(ends[rows], True, True, True)
-    network = Network(len(times), *(times.searchsorted(at, "right") for at in (moments(y, START), ends)))
+    network = Additions(len(times), *(times.searchsorted(at, "right") for at in (moments(y, START), ends)))
     weight, log_weight = shares[rows], np.log(shares / shares.max())
     tied, gone = (
         np.bincount(moment, weight)[moment],

@@ -12,7 +12,7 @@ NOTHING = 0  # the node of an empty range
 BLOCK = 16
 
 
-class Network:
+class Additions:
     """Nodes 1 to `terms` are the terms. Each later node is the sum of two earlier ones, `left` and `right`.
 
     Range i holds the terms from `first[i]` to before `stop[i]`, counting from 0. Its sum is node `sums[i]`.

@@ -19,6 +19,7 @@ class Tweedie(LogLink):
     """
 
     name = "tweedie"
+    dispersed = True
     power: float
 
     def __post_init__(self) -> None:

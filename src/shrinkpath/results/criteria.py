@@ -4,8 +4,7 @@ import numpy as np
 import scipy
 
 from shrinkpath.arrays import Floats
-from shrinkpath.families import Cox, Tweedie
-from shrinkpath.families.gamma import Gamma
+from shrinkpath.families import Cox
 from shrinkpath.families.survival import EVENT
 from shrinkpath.measures import MEASURES
 from shrinkpath.penalties import SparseGroupLasso
@@ -23,7 +22,7 @@ def criterion(
 ) -> Floats:
     family, n = setting.family, int(np.count_nonzero(problem.weights))
     outputs = 1 if solution.scale.ndim == 2 else solution.intercept[0].size  # for each row
-    if family.additive or isinstance(family, Gamma | Tweedie):  # a likelihood only up to an unknown scale
+    if family.additive or family.dispersed:
         misfit = n * outputs * np.log((1 - solution.deviance_ratio).clip(PERFECT))
     else:
         rows, deviance = np.flatnonzero(problem.weights), MEASURES["deviance"]

@@ -7,7 +7,7 @@ from shrinkpath import checks
 from shrinkpath.families import Family
 from shrinkpath.fitting import prepare_like_fit
 from shrinkpath.measures import as_measure
-from shrinkpath.penalties import Lasso, Penalty, Stepwise
+from shrinkpath.penalties import Lasso, Penalty
 from shrinkpath.selection.curve import CrossValidation
 from shrinkpath.selection.folds import group_codes, make_splits
 from shrinkpath.selection.job import working
@@ -20,7 +20,7 @@ def cross_validate(
     X: Any,
     y: Any,
     family: str | Family = "gaussian",
-    penalty: Penalty | Stepwise | Sequence[Penalty | Stepwise] = Lasso(),
+    penalty: Penalty | Sequence[Penalty] = Lasso(),
     *,
     folds: Any = 10,
     fold_groups: Any = None,

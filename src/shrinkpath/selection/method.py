@@ -23,7 +23,7 @@ class Method:
         if not penalties:
             raise InputError("penalty is an empty list. Give at least one penalty.")
         relax = checks.flag(relax, "relax")
-        if not isinstance(adaptive, Penalty | Stepwise):
+        if not isinstance(adaptive, Penalty):
             adaptive = checks.flag(adaptive, "adaptive")
         for each in penalties:
             if relax and (isinstance(each, Stepwise) or not selects(each)):
@@ -45,5 +45,5 @@ class Method:
         return self.prefix() + " or ".join(map(str, self.penalties))
 
 
-def selects(penalty: Penalty | Stepwise) -> bool:
-    return isinstance(penalty, Stepwise) or penalty.threshold > 0
+def selects(penalty: Penalty) -> bool:
+    return penalty.threshold > 0

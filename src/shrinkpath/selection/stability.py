@@ -17,7 +17,7 @@ from shrinkpath.errors import InputError
 from shrinkpath.families import Family
 from shrinkpath.fitting import prepare_like_fit
 from shrinkpath.measures import as_measure
-from shrinkpath.penalties import Lasso, Penalty, Stepwise
+from shrinkpath.penalties import Lasso, Penalty
 from shrinkpath.problem import Problem
 from shrinkpath.selection.folds import Split, group_codes
 from shrinkpath.selection.job import Job, working
@@ -36,7 +36,7 @@ def stability_selection(
     X: Any,
     y: Any,
     family: str | Family = "gaussian",
-    penalty: Penalty | Stepwise = Lasso(),
+    penalty: Penalty = Lasso(),
     *,
     false_selections: float = 1.0,
     pairs: int = 50,

@@ -12,7 +12,7 @@ from shrinkpath.errors import InputError
 from shrinkpath.families import Family
 from shrinkpath.fitting import prepare_like_fit
 from shrinkpath.measures import Measure, as_measure
-from shrinkpath.penalties import Lasso, Penalty, Stepwise
+from shrinkpath.penalties import Lasso, Penalty
 from shrinkpath.problem import Problem
 from shrinkpath.selection.assessment import Assessment, Plan, Trial
 from shrinkpath.selection.comparison import Comparison
@@ -29,7 +29,7 @@ def assess(
     X: Any,
     y: Any,
     family: str | Family = "gaussian",
-    penalty: Penalty | Stepwise | Sequence[Penalty | Stepwise] = Lasso(),
+    penalty: Penalty | Sequence[Penalty] = Lasso(),
     *,
     scheme: str = "split",
     repeats: int = 100,

@@ -7,7 +7,6 @@ import scipy
 
 from shrinkpath.arrays import Floats, Ints
 from shrinkpath.errors import InputError
-from shrinkpath.families import Huber
 from shrinkpath.problem import X_CHANGED, Problem
 from shrinkpath.sensitivity.bends import fill_bends
 from shrinkpath.sensitivity.frame import Coordinates, Frame, require_room
@@ -76,8 +75,7 @@ class Manifolds:
         family, eta, table = self.objective.family, self.etas[k], self.objective.table.copy()
         residual, curvature = np.empty((2, eta.size))
         family.loss(table, eta.flatten(), residual, curvature)
-        if isinstance(family, Huber):  # the solver lends a little curvature to rows that have none
-            curvature *= curvature == self.objective.shares
+        curvature = family.true_curvature(self.objective.shares, curvature)
         blocks = np.eye(len(eta))[..., None] * curvature.reshape(eta.shape)
         if family.couples_outputs:
             blocks[:] = np.eye(len(eta))[..., None]

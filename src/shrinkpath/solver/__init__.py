@@ -49,8 +49,7 @@ def solve(
             for k, response in enumerate(responses)
         ]
         solution = side_by_side(solutions, [walker.null.loss for walker in walkers], problem.factor > 0)
-        if grid.max_features is not None:
-            solution = solution[: int(np.append(solution.n_selected > grid.max_features, True).argmax())]
+        solution = solution.up_to(grid.max_features)
     else:
         solution = responses[0].solve(lambdas, grid, advance, start)
 

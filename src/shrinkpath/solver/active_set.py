@@ -67,13 +67,13 @@ class ActiveSet(NamedTuple):
             tally[BUILT_AT] = lam
             self.curvature.take(point)
         self.secants.finish(point, self.active[: size[0]])
-        count = self.nominate(terms, point, watched)
+        count, held = self.nominate(terms, point, watched), size[0]
         for start in range(0, count, CROSS_ROWS):
             entrants = self.queue[start : min(start + CROSS_ROWS, count)]
             if size[0] + len(entrants) > len(self.active):
                 return False
             self.admit(hessian, block, terms, point, entrants)
-        tally[WASTED] += lam == tally[LAST_LAM] and count == 0
+        tally[WASTED] += lam == tally[LAST_LAM] and size[0] == held
         tally[LAST_LAM] = lam
         if tally[WASTED] or not self.exact:
             self.secants.begin(point, self.active[: size[0]])

@@ -17,11 +17,12 @@ from shrinkpath.penalties.base import Charge
 from shrinkpath.solver.anderson import Anderson, no_history
 from shrinkpath.solver.blockwise import Blockwise
 from shrinkpath.solver.point import LAM, Point
-from shrinkpath.solver.sweeper import ALLOWANCE, ANCHOR, ONES, SPREAD, STRIDE, Sweeper
+from shrinkpath.solver.sweeper import ALLOWANCE, ANCHOR, LEVEL, ONES, SPREAD, STRIDE, Sweeper
 
 DEPTH = 10
 LONGEST_STEP = 200  # sweeps on one anchor
 FURTHEST = 2e-4  # the share of the first breach below which single precision needs a new anchor
+SINGLE = 2e-7  # its rounding
 NOISE = 1e-5  # the share of the objective's fall that single precision blurs
 FIRST_GOAL = 1.3  # a sweep leaves less of a breach than it meets
 BOLDEST = 0.85  # the least share of the curvature that the model takes: stepping too far speeds sweeps up
@@ -146,15 +147,20 @@ class BlockDescent(NamedTuple):
                 b[intercept] += sign * shift * b[a] * blocks.units[a]
 
     def appraise(self, loss: Any, point: Point) -> float:
-        """The objective, with the part that is linear in the step taken from the anchor's exact scores."""
+        """The objective, with the part that is linear in the step taken from the anchor's exact scores.
+
+        A step also pays for what single precision may hide of it, or it could run away where all is flat.
+        """
         size, now, origin = len(self.blocks.places), self.iterates[NOW], self.iterates[ORIGIN]
-        eta, anchor, linear = now[size:], self.sweeper.by_entry[ANCHOR], 0.0
+        eta, anchor, linear, square = now[size:], self.sweeper.by_entry[ANCHOR], 0.0, 0.0
         for i in range(len(eta)):
             linear += point.residual[i] * (eta[i] - point.eta[i])
         for a in range(size):
             linear -= anchor[a] * (now[a] - origin[a])
+            square += ((now[a] - origin[a]) * self.blocks.units[a]) ** 2
+        hidden = SINGLE**2 * square * self.sweeper.scales[LEVEL] / self.tally[CAUTION] * len(eta)
         value = loss(point.table, eta, self.residual, self.curvature)
-        return value + linear + self.blocks.charge(point.state[LAM], now[:size])
+        return value + linear + hidden + self.blocks.charge(point.state[LAM], now[:size])
 
     def renew(self, caution: float) -> None:
         self.tally[CAUTION] = caution

@@ -67,7 +67,8 @@ class ByBlocks:
     def _descent(self, blocks: Blockwise, patience: int, final: bool) -> BlockDescent:
         design = self._objective.design
         rough = design.rough(self._working.block)
-        return block_descent(blocks, sweeper(rough, blocks, design.n), design.n, patience, final)
+        sweeps = sweeper(rough, blocks, design.n, self._objective.penalty.threshold > 0)
+        return block_descent(blocks, sweeps, design.n, patience, final)
 
     def _break_even(self, size: int) -> int:
         """How many sweeps take the time of the Newton steps for one lambda. Times are in nanoseconds."""

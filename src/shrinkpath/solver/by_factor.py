@@ -23,15 +23,17 @@ class ByFactor:
         self._model = self._empty(FIRST_ROOM)
 
     def follow(self, trail: Trail, first: int) -> int:
+        terms = self._working.terms
+        return self.follow_under(terms, trail, first) if isinstance(terms, NetTerms) else first
+
+    def follow_under(self, terms: NetTerms, trail: Trail, first: int) -> int:
         family, working = self._objective.family, self._working
-        if not isinstance(working.terms, NetTerms):
-            return first
         model = self._model = self._readied(trail.lambdas[-1])
         calls = family.loss_pointer(), family.hessian_pointer()
-        done = follow_compiled(*calls, working.block, working.terms, model, working.point, trail, first)
+        done = follow_compiled(*calls, working.block, terms, model, working.point, trail, first)
         if model.single and model.tally[REPEATS] > MOST_ROUGH_STEPS:
             self._rough_fits = False
-            return self.follow(trail, done)
+            return self.follow_under(terms, trail, done)
         return done
 
     def reset(self) -> None:

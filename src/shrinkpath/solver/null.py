@@ -82,8 +82,9 @@ def _refuse_separation(objective: Objective, working: WorkingSet, curvature: Cur
     moving = abs(drift) > abs(drift).max() / 10
     limits = np.where(drift > 0, objective.upper[columns], objective.lower[columns])
     if moving.any() and np.isinf(limits[moving]).all():
-        named = map(objective.problem.matrix.label, np.unique(objective.in_x(columns[moving]))[:8])
+        named = [*map(objective.problem.matrix.label, np.unique(objective.in_x(columns[moving]))[:8])]
+        verb, them = ("separates", "it") if len(named) == 1 else ("together separate", "one")
         raise InputError(
-            f"Unpenalized {', '.join(named)} separates y, predicting some rows perfectly, so no finite "
-            "coefficient is best. Give it a positive penalty_factor or bounds, or drop it."
+            f"Unpenalized {', '.join(named)} {verb} y, predicting some rows perfectly, so no finite "
+            f"coefficient is best. Give {them} a positive penalty_factor or bounds, or drop it."
         )

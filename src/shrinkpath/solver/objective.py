@@ -23,7 +23,7 @@ class Objective:
     def __init__(self, problem: Problem, threads: Threads) -> None:
         self.problem, self.family, self.penalty = problem, problem.family, problem.penalty
         self.structure = structure = problem.structure()
-        self.has_intercept = problem.intercept and self.family.has_intercept
+        self.has_intercept = problem.has_intercept
         self.design = design = _design(problem, threads)
         self.width = design.p // design.outputs
         self._read_rows()
@@ -35,11 +35,11 @@ class Objective:
         self.penalized = usable & (factor > 0)
         self.free = (usable > self.penalized).nonzero()[0]
         self.unit = constant(1.0, design.p) if problem.standardize else design.scale
-        self.steepest = self.family.steepest(self.y)
+        self.steepest = self._steepest()
         self.jumps_at = self.steepest * (
             self.penalty.degree < 1
         )  # the curvature that jumps from 0 are made at
-        self.bounded = bool(lower.max() > -np.inf or upper.min() < np.inf)
+        self.bounded = problem.bounded
         if self.bounded:
             lower, upper = (bound * np.where(usable, design.scale, 1) for bound in (lower, upper))
         self._separable = self.penalty if isinstance(self.penalty, Separable) else Lasso()
@@ -101,6 +101,16 @@ class Objective:
             values = np.where(coef == bound * scale, bound, values)
         return values
 
+    def _steepest(self) -> float:
+        """An offset, or the lack of an intercept, can start a path far from any good fit."""
+        steepest = self.family.steepest(self.y)
+        if self.penalty.degree >= 1 or self.family.hessian is not None:
+            return steepest
+        residual, curvature = np.empty((2, self.design.n))
+        levels = np.repeat(self.first_intercepts(), np.diff(self.design.edges)) * self.has_intercept
+        self.family.loss(self.table, self.offset + levels, residual, curvature)
+        return max(steepest, float((curvature / self.shares).max()))
+
     def _read_rows(self) -> None:
         """Each output's shares sum to 1."""
         problem, rows, edges = self.problem, self.design.rows, self.design.edges
@@ -116,8 +126,7 @@ class Objective:
 
 
 def _design(problem: Problem, threads: Threads) -> Design:
-    centred = problem.intercept or not problem.family.has_intercept
-    design = problem.matrix.view(problem.weights, centred, threads, bool(problem.penalty.threshold))
+    design = problem.matrix.view(problem.weights, problem.centred, threads, bool(problem.penalty.threshold))
     if problem.offset.ndim == 2:
         design = Stacked(design, problem.offset.shape[1])
     if (structure := problem.structure()) and structure.source is not None:

@@ -11,7 +11,7 @@ from shrinkpath.problem import Problem
 from shrinkpath.solver.grid import Grid, route, smooth_range
 from shrinkpath.solver.null import fit_null
 from shrinkpath.solver.objective import Objective
-from shrinkpath.solver.point import EARLIER_LAM, LAM
+from shrinkpath.solver.point import LAM
 from shrinkpath.solver.ridge import RidgePath
 from shrinkpath.solver.screen import Screen
 from shrinkpath.solver.solution import Solution, Stretch, stack
@@ -49,7 +49,7 @@ class Walker:
         self.flat = self._top == 0 or score <= 10 * self.null.precision
         point = self._working.point
         self._null_point = point._replace(coef=point.coef.copy(), residual=point.residual.copy())
-        self._stand_at(self._top)
+        self._working.stand_at(self._top)
 
     def automatic_grid(self, grid: Grid, wide: bool) -> Floats:
         if self.flat:
@@ -179,10 +179,7 @@ class Walker:
         values[columns] = coef
         working.require_columns(np.flatnonzero(values))
         working.move_to(intercepts, values[working.columns])
-        self._stand_at(min(lam, self._top) if self._problem.penalty.threshold else lam)
-
-    def _stand_at(self, lam: float) -> None:
-        self._working.point.state[[LAM, EARLIER_LAM]] = lam
+        self._working.stand_at(min(lam, self._top) if self._problem.penalty.threshold else lam)
 
     def _null_gradient(self) -> float:
         """Infinite where it is only rounding, so that 0 / 0 is 0."""

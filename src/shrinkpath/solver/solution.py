@@ -36,6 +36,10 @@ class Solution:
         values = self.standardized()
         return values if values.ndim == 2 else np.linalg.norm(values, axis=2)
 
+    def up_to(self, most: int | None) -> "Solution":
+        """Those before the first that selects more columns."""
+        return self if most is None else self[: int(np.append(self.n_selected > most, True).argmax())]
+
     def response(self, k: int) -> "Solution":
         own = {name: getattr(self, name)[:, k] for name in BY_COLUMN if self.scale.ndim == 2}
         return replace(self, intercept=self.intercept[:, k], values=self.values[..., k], **own)

@@ -14,6 +14,7 @@ from shrinkpath.solver.curvature import empty_curvature
 from shrinkpath.solver.dual import DualNewton
 from shrinkpath.solver.objective import Objective
 from shrinkpath.solver.point import Trail
+from shrinkpath.solver.tangent import follow_tangents
 from shrinkpath.solver.working_set import WorkingSet
 from shrinkpath.threads import SERIAL
 
@@ -52,7 +53,26 @@ class Stepper:
                 done = self._runner.follow(trail, done)
                 if done < count:
                     self._runner = self._successor(lambdas[done])
+            if not isinstance(self._working.terms, NetTerms):
+                self._mend(trail)
         return trail
+
+    def _mend(self, trail: Trail) -> None:
+        """Tries again where sweeps fell short, and keeps the better result."""
+        working, lead = self._working, self._objective.design.outputs
+        short = (trail.breach > 1.1 * (trail.goals + trail.floors)).nonzero()[0]
+        for t in short:
+            attempt = Trail(*(values[t : t + 1].copy() for values in trail))
+            working.move_to(*np.split(trail.coef[t], [lead]))
+            working.stand_at(trail.lambdas[t])
+            follow_tangents(self._factor(), working, attempt)
+            self._sweeper(final=True).follow(attempt, 0)
+            if attempt.breach[0] < trail.breach[t]:
+                for values, own in zip(trail, attempt, strict=True):
+                    values[t] = own[0]
+        if len(short):
+            working.move_to(*np.split(trail.coef[-1], [lead]))
+            working.stand_at(trail.lambdas[-1])
 
     def _structured(self, trail: Trail) -> int:
         """Solves the positive lambdas, if a structured penalty has any columns."""

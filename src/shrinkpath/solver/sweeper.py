@@ -15,7 +15,7 @@ from shrinkpath.jit import record
 from shrinkpath.solver.blockwise import Blockwise
 
 POWER_STEPS = 4
-LEVEL, SPREAD = range(2)  # the units of MODEL and of CHANGE
+LEVEL, SPREAD, STICKY = range(3)  # the units of MODEL and of CHANGE, and the gap at which a block leaves 0
 MODEL, CHANGE, FIRST_CHANGE, IMAGE, ONES = range(5)
 ANCHOR, PULL, STRIDE = range(3)
 BOUND, ALLOWANCE = range(2)
@@ -24,7 +24,7 @@ BOUND, ALLOWANCE = range(2)
 @record
 class Sweeper(NamedTuple):
     rough: Block
-    scales: Floats  # LEVEL, SPREAD
+    scales: Floats  # LEVEL, SPREAD, STICKY
     by_row: Array  # the MODEL's curvature, the residual's CHANGE since the anchor, ...
     by_entry: Floats  # the score at the ANCHOR, ...
     by_block: Floats  # a BOUND on the model's curvature, 0 until it is needed, and the ALLOWANCE
@@ -58,6 +58,7 @@ class Sweeper(NamedTuple):
         model, change, amounts = self.by_row[MODEL], self.by_row[CHANGE], self.amounts
         level, spread, units = self.scales[LEVEL], self.scales[SPREAD], blocks.units
         per_lam, gain, count = 1 / lam if lam else 0.0, level / spread, 0
+        sticky = self.scales[STICKY]
         for g in live:
             first, stop = np.uint64(blocks.starts[g]), np.uint64(blocks.starts[g + 1])
             places = blocks.places[first:stop]
@@ -72,7 +73,7 @@ class Sweeper(NamedTuple):
             for a in range(first, stop):
                 zero, square = zero & (start[a] == 0), square + (b[a] - start[a]) ** 2
             gap, weight = bend * math.sqrt(square) / allowance[g], math.sqrt(bend)
-            stays, worst = square == 0 or (zero and gap < 0.1), max(worst, gap)
+            stays, worst = square == 0 or (zero and gap < sticky), max(worst, gap)
             if zero and square == 0:
                 blocks.relax(g, near, bend, pull, b)
             dormant = zero and square == 0 and g < blocks.normed
@@ -102,7 +103,7 @@ class Sweeper(NamedTuple):
             largest = max(largest, units[a])
         amounts, applied, wanted = self.amounts, self.amounts[size:], self.amounts[2 * size :]
         for a in range(size):
-            wanted[a], applied[a] = 0.25 + a * 0.618 % 1, 0.0
+            wanted[a], applied[a] = 1 + 0.6 * math.cos(a * a), 0.0  # no signs make these sum to 0
         for power in range(POWER_STEPS + 1):
             bend = 1e-300
             for a in range(size):
@@ -129,8 +130,11 @@ class Sweeper(NamedTuple):
             eta[i] += (first[i] - change[i]) / model[i] * scale
 
 
-def sweeper(rough: Block, blocks: Blockwise, n: int) -> Sweeper:
+def sweeper(rough: Block, blocks: Blockwise, n: int, kinked: bool) -> Sweeper:
+    """Without a kink, a move from 0 that is too small to matter to the fit can still close a wide breach."""
     size, by_row = len(blocks.places), aligned_rows(5, n, np.float32)
     by_row[ONES] = 1
     by_entry, by_block = np.zeros((3, size)), np.zeros((2, len(blocks.starts) - 1))
-    return Sweeper(rough, np.zeros(2), by_row, by_entry, by_block, np.empty(3 * size, np.float32))
+    return Sweeper(
+        rough, np.array([0, 0, 0.1 * kinked]), by_row, by_entry, by_block, np.empty(3 * size, np.float32)
+    )

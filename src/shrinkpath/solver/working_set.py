@@ -4,7 +4,7 @@ import numpy as np
 
 from shrinkpath.arrays import Flags, Floats, Ints, aligned_rows
 from shrinkpath.solver.objective import Objective
-from shrinkpath.solver.point import Point
+from shrinkpath.solver.point import EARLIER_LAM, LAM, Point
 
 
 class WorkingSet:
@@ -55,6 +55,10 @@ class WorkingSet:
         point.coef[: self._lead], point.coef[self._lead :] = intercepts, coef
         point.evaluate(self._objective.family.loss_pointer(), self.block)
         point.rescore(self.block, point.order)
+
+    def stand_at(self, lam: float) -> None:
+        """Takes the point for the solution at this lambda, with no path behind it to extend."""
+        self.point.state[[LAM, EARLIER_LAM]] = lam
 
     def _lay_out(self) -> None:
         objective, size = self._objective, len(self.columns) + self._lead

@@ -83,7 +83,7 @@ class Network(Structured):
     def after_pilot(self, scores: Floats) -> "Network":
         """A selected column's score has its coefficient's sign, and another's has the sign it would take."""
         informed = copy(self)
-        informed._keep(_signs=np.where(scores < 0, -1.0, 1.0))
+        informed._keep(_signs=np.where(scores < -1e-9 * abs(scores).max(), -1.0, 1.0))
         return informed
 
     def bind(self, columns: Columns) -> Structure:
