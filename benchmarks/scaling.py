@@ -7,6 +7,7 @@ import sys
 import time
 import tracemalloc
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import numpy as np
@@ -50,14 +51,20 @@ def solving(function: Callable, problem: Problem, threads: int) -> Callable[[], 
 
 
 def threads() -> Iterator[str]:
+    def row(call: str, name: str, one: float, two: float) -> str:
+        return report.line([call, name, f"{one:.3g}", f"{two:.3g}", f"{one / two:.2f}x"])
+
+    def products(count: int) -> None:
+        with ThreadPoolExecutor(count) as pool:
+            list(pool.map(lambda _: np.linalg.matrix_power(square, 2**100), range(2)))
+
+    square = np.eye(400)
     yield report.heading(["call", "problem", "one thread", "two", "ratio"])
+    yield row("NumPy", "independent matrix products", *best(partial(products, 1), partial(products, 2)))
     for function, names in ((sh.fit, FITS), (sh.cross_validate, TUNED)):
         for name in names:
             problem = (PROBLEMS | SWEEP | STRUCTURED)[name]()
-            one, two = best(solving(function, problem, 1), solving(function, problem, 2))
-            yield report.line(
-                [f"`{function.__name__}`", name, f"{one:.3g}", f"{two:.3g}", f"{one / two:.2f}x"]
-            )
+            yield row(f"`{function.__name__}`", name, *best(*(solving(function, problem, k) for k in (1, 2))))
 
 
 def peak(call: Callable[[], object]) -> int:

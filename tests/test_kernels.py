@@ -66,7 +66,8 @@ def test_the_largest_wide_codes_do_not_overflow(code):
     assert matrix.view(np.ones(6000), True, SERIAL).scan(residual)[0] == pytest.approx(6000, rel=1e-6)
 
 
-def test_a_scan_of_a_basis_bounds_a_column_along_what_it_leaves_out(rng):
+def test_a_scan_of_a_basis_bounds_a_column_along_what_it_leaves_out(rng, monkeypatch):
+    monkeypatch.setattr("shrinkpath.solver.scanning.CHEAP", 0)
     n, steps = 60, np.linspace(0, 1, 12)
     weights = rng.exponential(size=n)
     shares = weights / weights.sum()

@@ -4,6 +4,7 @@ Such a loop takes some tens of microseconds, which is too short to wake a thread
 board and takes parts of it like any other thread, so it never waits for one that has not begun.
 """
 
+import platform
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -20,7 +21,7 @@ from shrinkpath.threads import Threads
 
 HANDS, LEFT, DONE, TASK, ARGUMENTS, LENGTH, STRIDE = range(7)
 MOST_HANDS = 7
-SPINS = 200_000  # after so many idle looks a thread naps, in case others need its core
+SPINS = 10_000  # after so many idle looks a thread naps, in case others need its core
 TASK_TYPES = (types.int64,) * 3
 
 
@@ -61,7 +62,7 @@ def share(board: Ints, task: Any, arguments: Any, length: int, least: int) -> No
     while _take_part(board):
         pass
     while _read(board, DONE) < parts:
-        pass
+        _pause()
 
 
 @kernel
@@ -70,6 +71,7 @@ def serve(board: Ints) -> bool:
     idle = 0
     while idle < SPINS and _read(board, HANDS):
         idle = 0 if _take_part(board) else idle + 1
+        _pause()
     return idle == SPINS
 
 
@@ -114,6 +116,18 @@ def _call(typing_context: Any, function: Any, arguments: Any, start: Any, stop: 
         context.call_conv.call_function(builder, function, types.none, TASK_TYPES, values[1:])
 
     return types.void(types.int64, *TASK_TYPES), generate
+
+
+@intrinsic
+def _pause(typing_context: Any) -> Any:
+    """Leaves the core to its other hardware thread for a moment."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        if platform.machine() in ("x86_64", "AMD64"):
+            kind = ir.FunctionType(ir.VoidType(), [])
+            builder.call(cgutils.get_or_insert_function(builder.module, kind, "llvm.x86.sse2.pause"), [])
+
+    return types.void(), generate
 
 
 def _entry(context: Any, builder: Any, signature: Any, values: Any) -> Any:

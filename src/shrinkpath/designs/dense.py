@@ -134,7 +134,7 @@ class DenseDesign(GatheredDesign):
         return out[: len(residuals)], (sketch.rounding + error * sketch.norm) * self.gain
 
     def scan_cost(self) -> float:
-        return self.p / 8
+        return self.p * (self.matrix.sketch.codes.itemsize if self.matrix.sketch else 1) / 8
 
 
 @kernel

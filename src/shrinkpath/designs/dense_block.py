@@ -10,6 +10,7 @@ from shrinkpath.designs.base import CROSS_ROWS
 from shrinkpath.jit import copy, helper, inlined, kernel, record
 
 STRIP = 1024  # rows per strip of a cross product: its operands then stay in the nearest caches
+SPARE = 2**22  # entries up to which a shelf doubles
 SHARED = 2**15  # entries worth handing to a thread that is already waiting
 
 
@@ -165,7 +166,8 @@ class Shelf:
         """The a for which the caller must write columns[a] to row a + 1 of the block, and that block."""
         used, needed = min(len(self._held), len(columns)), len(columns)
         if needed >= len(self._values):
-            larger = aligned_rows(1 + max(needed, used + used // 2, 2**16 // self._n), self._n, make=np.empty)
+            spare = max(used // 2, min(used, SPARE // self._n))
+            larger = aligned_rows(1 + max(needed, used + spare, 2**16 // self._n), self._n, make=np.empty)
             larger[: used + 1], self._values = self._values[: used + 1], larger
         new, self._held = _changed(self._held, columns), columns.copy()
         return new, DenseBlock(self._values, self._scratch, self._board)

@@ -12,7 +12,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 LANES = 4
-SPARSE_LANES = 8  # a cache line of residuals per row
+SPARSE_LANES = 4
 WIDTH = 16
 RUN = 32  # bytes of genotype calls that are spread at a time
 ONE_COPY = 127  # of an allele, in 8-bit codes

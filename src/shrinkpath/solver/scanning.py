@@ -12,23 +12,24 @@ from shrinkpath.arrays import Floats
 from shrinkpath.designs.base import Design
 from shrinkpath.jit import kernel
 
+CHEAP = 3e5  # entries of a block that can be read while a basis is found
 ROUNDING = 1e-12  # as a share of a residual's norm
 
 
 def scan_batch(design: Design, shares: Floats, residuals: Floats, bearable: Floats) -> tuple[Floats, Floats]:
     """As `Design.scan`, with a further error of up to bearable[t] in the scores of residual t."""
     count, lanes = len(residuals), design.lanes
-    if count <= lanes:
+    if count <= lanes or count * design.n * design.scan_cost() < CHEAP:
         return design.scan(residuals)
-    basis, amounts, left_out = np.empty_like(residuals), np.empty((count, count)), np.empty(count)
-    rank = span(residuals.copy(), 1 / shares, bearable, lanes, basis, amounts, left_out)
+    basis, amounts, bounds = np.empty_like(residuals), np.empty((count, count)), np.empty((2, count))
+    rank = span(residuals.copy(), 1 / shares, bearable, lanes, basis, amounts, bounds[0])
     if not 0 < rank < count:
         return design.scan(residuals)
     basis, amounts = basis[:rank], amounts[:, :rank]
     scores, blur = design.scan(basis)
-    norms = np.sqrt(np.vecdot(residuals, residuals)).clip(1e-300)
-    growth = (abs(amounts) @ np.sqrt(np.vecdot(basis, basis)) / norms).max()
-    return amounts @ scores, growth * blur + (left_out / norms).max()
+    bounds[1] = abs(amounts) @ np.sqrt(np.vecdot(basis, basis))
+    left_out, growth = (bounds / np.sqrt(np.vecdot(residuals, residuals) + 1e-300)).max(axis=1)
+    return amounts @ scores, growth * blur + left_out
 
 
 @kernel

@@ -1,5 +1,6 @@
 """Chooses a model solver by cost, and changes it when it gives up."""
 
+from contextlib import nullcontext
 from typing import Protocol
 
 import numpy as np
@@ -16,7 +17,6 @@ from shrinkpath.solver.objective import Objective
 from shrinkpath.solver.point import Trail
 from shrinkpath.solver.tangent import follow_tangents
 from shrinkpath.solver.working_set import WorkingSet
-from shrinkpath.threads import SERIAL
 
 LARGEST_COUPLED = 3000  # rows of a dual system that is factored at every step
 FEW_ROWS = 1000  # up to which a factor is faster than sweeps on sparse X too
@@ -47,7 +47,8 @@ class Stepper:
         count, size = len(lambdas), len(self._working.point.coef)
         solutions = np.empty((count, size)), np.empty((count, self._n)), *np.empty((2, count))
         trail, design = Trail(lambdas, goals, floors, *solutions), self._objective.design
-        with helped(design.threads if size * self._n > HELPED_FROM and not design.sparse else SERIAL):
+        shares = design.threads.count > 1 and size * self._n > HELPED_FROM and not design.sparse
+        with helped(design.threads) if shares else nullcontext():
             done = self._structured(trail)
             while done < count:
                 done = self._runner.follow(trail, done)
