@@ -24,7 +24,6 @@ from .structured import STRUCTURED
 from .sweep import SWEEP
 from .tasks import shrinkpath_arguments
 
-ROUNDS = 5
 FITS = ["lasso-wide", "logistic-net-ar", "int8", "logistic-tall", "lasso-tall", "lasso-sparse", "group-wide"]
 TUNED = ["lasso-wide", "logistic-net-ar", "group-small", "leukemia"]
 GROWING: dict[str, Callable[[int], Problem]] = {
@@ -36,9 +35,9 @@ GROWING: dict[str, Callable[[int], Problem]] = {
 }
 
 
-def best(*calls: Callable[[], object]) -> np.ndarray:
+def best(*calls: Callable[[], object], rounds: int = 5) -> np.ndarray:
     """The least seconds of each, taking turns."""
-    seconds = np.empty((ROUNDS, len(calls)))
+    seconds = np.empty((rounds, len(calls)))
     for turn, k in np.ndindex(seconds.shape):
         start = time.perf_counter()
         calls[k]()

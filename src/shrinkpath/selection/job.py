@@ -79,5 +79,5 @@ def working(task: Task, title: str, total: int) -> Iterator[Job]:
 def _width(problem: Problem) -> int:
     """As many fits as are likely to fit in half of memory, each with its scores and its working set."""
     (n, p), outputs = problem.matrix.shape, problem.outputs
-    each = 8 * (2 * FAR_LANES * p * outputs + n * min(p, 2 * n, TYPICAL_COLUMNS))
+    each = 16 * FAR_LANES * p * outputs + 12 * n * min(p, 2 * n, TYPICAL_COLUMNS)
     return int(np.clip(usable_memory() / 2 / each, 1, MOST_ABREAST))
