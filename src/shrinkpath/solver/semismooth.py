@@ -47,7 +47,9 @@ class SemismoothNewton:
         goal = 0.1 * (point.allowance[places] * units).min()
         point.origin[:] = point.coef
         point.coef[places] = units * _minimize(terms, lam, model, score, b, goal, self._newton)
-        search_line(loss, block, terms, point, value + 1e-9 * abs(value))
+        value, whole = search_line(loss, block, terms, point, value + 1e-9 * abs(value))
+        if whole:
+            _lengthen(loss, block, terms, point, value)
         point.rescore(block, point.order)
 
     def _newton(self, lam: float, model: Floats, damping: Floats, b: Floats, side: Floats) -> Floats:
@@ -73,6 +75,18 @@ class SemismoothNewton:
         return x
 
 
+def _lengthen(loss: Any, block: Block, terms: Blockwise, point: Point, value: float) -> None:
+    """Doubles the step while that pays: damping, or a model that is too curved, crawls along a valley."""
+    while True:
+        best, before = point.coef.copy(), value
+        point.retreat(2.0)
+        value = point.evaluate(loss, block) + terms.value(point.state[LAM], point.coef)
+        if not value < before - point.jitter(before):
+            break
+    point.coef[:] = best
+    point.evaluate(loss, block)
+
+
 def _minimize(
     terms: Blockwise, lam: float, model: Floats, score: Floats, start: Floats, goal: float, newton: Callable
 ) -> Floats:
@@ -88,14 +102,18 @@ def _minimize(
         relax_all(terms, lam, damping, score - bent + damping * centre, b)
         return b
 
-    b = respond(bent)
+    def cost(b: Floats) -> float:
+        normed = terms.starts[terms.normed]
+        return terms.norm.value(lam, b[:normed]) + float((b - start) @ (model @ (b - start) / 2 - score))
+
+    b, unmet = respond(bent), np.zeros(len(start))  # the centre's score less its subgradient
     for _ in range(MOST_STEPS):
         miss = z - (b - start)
         error, held_back = model @ miss, np.linalg.norm(weights * damping * (b - centre))
         if np.linalg.norm(weights * error) <= max(goal, held_back / 4):
             if held_back <= goal:
-                break
-            centre, damping = b, np.maximum(damping / 10, least)
+                return b
+            unmet, centre, damping = error + damping * (b - centre), b, np.maximum(damping / 10, least)
             b = respond(bent)
             continue
         change = newton(lam, model, damping, b, error) - miss
@@ -106,9 +124,9 @@ def _minimize(
                 break
             reach /= 2
         z, bent = z + reach * change, bent + reach * bend
-    else:
-        return centre
-    return b
+    # A prox damps all of a block alike, which pins its soft entries. A step on the manifold need not.
+    step = newton(lam, model, ROUNDING * diagonal, centre, unmet)
+    return min([centre, *(centre + step / 2**halvings for halvings in range(8))], key=cost)
 
 
 @kernel
