@@ -1,7 +1,7 @@
 """The integer dot product at the heart of a scan, as portable vector code.
 
 LLVM's own vectorizer leaves it at half width with a scalar tail. Written out, it becomes one
-multiply-add-pairs instruction per sixteen rows.
+multiply-add-pairs instruction per vector register of rows.
 """
 
 from typing import Any
@@ -13,7 +13,7 @@ from numba.extending import intrinsic
 
 LANES = 4
 SPARSE_LANES = 4
-WIDTH = 16
+WIDTH = 32
 RUN = 32  # bytes of genotype calls that are spread at a time
 ONE_COPY = 127  # of an allele, in 8-bit codes
 

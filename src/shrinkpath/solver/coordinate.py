@@ -21,7 +21,7 @@ from shrinkpath.solver.working_set import WorkingSet
 SLOW = 0.8  # a sweep that leaves more than this share of the breach
 POLISH = 0.05  # the share that conjugate gradients may leave before the support is looked at again
 MAX_PASSES, MAX_REPEATS = 300, 20
-INEXACT = 1e-2  # the share of the breach that a step may leave when the loss is not quadratic
+INEXACT = 0.1  # the share of the breach that a step may leave when the loss is not quadratic
 
 
 class CoordinateDescent:
