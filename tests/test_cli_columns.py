@@ -2,6 +2,7 @@
 
 import json
 from pathlib import Path
+from unicodedata import normalize
 
 import numpy as np
 import polars as pl
@@ -297,3 +298,16 @@ def test_labels_are_not_joined_on_row_numbers(run, table):
     table[NAMES].with_row_index("", 1).write_csv("data.csv")
     table.select("y", id=np.arange(60, 0, -1)).write_csv("l.csv")
     assert "Name them with --id" in run(JOINED, status=2)
+
+
+@pytest.mark.parametrize(("one", "other"), [("NFC", "NFD"), ("NFD", "NFC")])
+def test_names_match_however_an_accent_is_stored(run, table, one, other):
+    codes = [f"{row:03}" for row in range(60)]
+    text = table.rename({"g0": "âge", "y": "Größe"}).with_columns(clé=pl.Series(codes)).write_csv()
+    for file, form in (("one.csv", one), ("other.csv", other)):
+        Path(file).write_bytes(normalize(form, text).encode())
+    options = normalize(one, "--target Größe --unpenalized âge --id clé --folds 3 --json --out o")
+    assert run(f"fit other.csv {options}") == run(f"fit one.csv {options}")
+    predictions = run("predict o/model.npz other.csv")
+    assert predictions == run("predict o/model.npz one.csv")
+    assert table_of(predictions, infer_schema=False).to_series().to_list() == codes

@@ -43,7 +43,7 @@ class Samples:
         self.id_columns: list[str] = []  # those that name its samples
         self.joined_on = ""
         with Progress(None, "Reading"):
-            self._read(source, [*text, *filter(None, [source.id, usual_id])])
+            self._read(source, [*text, *filter(None, [source.id, usual_id])], used)
         tables = [table for table in (self.table, self.labels) if table]
         self.id = source.id or next((usual_id for table in tables if usual_id in table.names), None)
         if self.id and not any(self.id in table.names for table in tables):
@@ -56,7 +56,7 @@ class Samples:
             self._rows = self._by_position(self.labels) if is_cls(source) else self._joined(self.labels, used)
             self.drop(self._rows.is_null(), f"not in {self.labels.file}")
 
-    def _read(self, source: Source, text: list[str]) -> None:
+    def _read(self, source: Source, text: list[str], used: Collection[str]) -> None:
         reading = {name: value for name in READING if (value := getattr(source, name)) is not None}
         if source.separator in SEPARATORS:
             reading["separator"] = SEPARATORS[source.separator]
@@ -67,14 +67,16 @@ class Samples:
         else:
             with rewording(with_reading_options):
                 read, transpose = partial(read_table, self.file), bool(source.transpose)
-                self.table = Table(self.file, read, text, transpose=transpose, missing=missing, **reading)
+                self.table = Table(
+                    self.file, read, text, used, transpose=transpose, missing=missing, **reading
+                )
         if source.labels and is_cls(source):
             classes = read_classes(source.labels).to_frame()
             self.labels = Table(source.labels, lambda text: classes)
         elif source.labels:
             with rewording(with_reading_options if self.genotypes else without_reading_options):
                 read, own = partial(read_labels, source.labels, known), reading if self.genotypes else {}
-                self.labels = Table(source.labels, read, text, missing=missing, **own)
+                self.labels = Table(source.labels, read, text, used, missing=missing, **own)
 
     def _shared(self, table: Table) -> list[str]:
         """The IDs that the labels have under the same name. Each table's row names are its own."""

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 import polars as pl
 
@@ -15,15 +16,31 @@ from shrinkpath.files.tables import ROW_NAMES
 class Table:
     """`read` takes the names of the columns that are to stay as written, and those in `text` do.
 
-    `reading` has the arguments of `read_table` that it uses.
+    `reading` has the arguments of `read_table` that it uses. A column in `text` or `wanted` takes its name
+    from there if the file only stores an accent in the other way.
     """
 
     def __init__(
-        self, file: Path, read: Callable[..., pl.DataFrame], text: Collection[str] = (), **reading: Any
+        self,
+        file: Path,
+        read: Callable[..., pl.DataFrame],
+        text: Collection[str] = (),
+        wanted: Collection[str] = (),
+        **reading: Any,
     ) -> None:
-        self.file, self._read, self._reading = file, read, reading
-        self._text, self.frame = set(text), read(text=text, **reading)
+        self.file, self._reader, self._reading = file, read, reading
+        self._accented = {normalize("NFC", name): name for name in (*wanted, *text) if not name.isascii()}
+        self._text, self.frame = set(text), self._read(text)
         self.names, self.transposed = dict.fromkeys(self.frame.columns), bool(reading.get("transpose"))
+
+    def _read(self, text: Collection[str]) -> pl.DataFrame:
+        forms = [normalize(form, name) for name in text for form in ("NFC", "NFD")]
+        frame = self._reader(text={*text, *forms}, **self._reading)
+        if self._accented:
+            names = [self._accented.get(normalize("NFC", name), name) for name in frame.columns]
+            if len(set(names)) == len(names):
+                frame.columns = names
+        return frame
 
     @property
     def other_way(self) -> str:
@@ -32,7 +49,7 @@ class Table:
     def written(self, name: str) -> pl.Series:
         """As text, where 007 is not 7."""
         column = self.frame[name]
-        return column if column.dtype == pl.String else self._read(text=[name], **self._reading)[name]
+        return column if column.dtype == pl.String else self._read([name])[name]
 
     def column(self, name: str) -> pl.Series:
         """Numbers or text, with nulls for missing values."""
@@ -46,7 +63,7 @@ class Table:
     def numbers(self, name: str, remedy: str = "Correct it, or name it with --missing.") -> pl.Series:
         column = self.column(name)
         if name in self._text and _is_doubtful(column):
-            column = self._read(text=(), **self._reading)[name]
+            column = self._read(())[name]
         numbers = _numbers(column)
         if (bad := column.is_not_null() & ~numbers.is_finite().fill_null(False)).any():
             row = bad.arg_true()[0]
