@@ -7,6 +7,7 @@ from unicodedata import normalize
 import numpy as np
 import polars as pl
 import pytest
+import xlsxwriter
 from commands import NAMES, assert_same, caller, simulated, table_of
 from numpy.testing import assert_allclose
 
@@ -264,7 +265,7 @@ def test_copies_of_the_target_are_pointed_out(run, table, classes):
     table = table.with_columns(y=y, **columns)
     table.with_columns(table["gap"].scatter(3, None)).write_csv("data.csv")
     assert json.loads(run(f"{FIT} --impute mean --json"))["target_copies"] == ["same", "log"]
-    assert "the target seems to be among the features" in Path("o/report.html").read_text("utf-8")
+    assert "The target seems to be among the features" in Path("o/report.html").read_text("utf-8")
 
 
 def test_words_in_a_row_without_a_target_do_no_harm(run, table):
@@ -311,3 +312,77 @@ def test_names_match_however_an_accent_is_stored(run, table, one, other):
     predictions = run("predict o/model.npz other.csv")
     assert predictions == run("predict o/model.npz one.csv")
     assert table_of(predictions, infer_schema=False).to_series().to_list() == codes
+
+
+def cautions(run, line=FIT):
+    return json.loads(run(f"{line} --json"))["cautions"]
+
+
+@pytest.mark.parametrize(
+    ("name", "code", "rows"), [("g3", -999, [4]), ("y", -200, [4, 9]), ("g3", 99, [4, 9])]
+)
+def test_a_code_for_missing_values_is_pointed_out(run, table, name, code, rows):
+    table.with_columns(table[name].scatter(rows, code)).write_csv("data.csv")
+    (caution,) = cautions(run)
+    assert caution.startswith(f"{code} lies far from the other values of {name!r}.")
+    assert caution in run(FIT)
+    assert f"--missing {code}." in Path("o/report.html").read_text(encoding="utf-8")
+    assert not cautions(run, f"{FIT} --missing {code} --impute mean")
+
+
+def test_outliers_and_doses_are_no_codes(run, table):
+    table.with_columns(
+        table["g0"].scatter(4, -200),
+        table["g1"].scatter(4, 99),
+        table["g2"].scatter([4, 9], -20.5),
+        dose=np.resize([0, 1, 10, 100], 60),
+        cold=np.resize([-80, 4], 60),
+        percent=np.resize([20, 60, 99], 60),
+    ).write_csv("data.csv")
+    assert not cautions(run)
+
+
+def test_several_rows_of_one_subject_are_pointed_out(run, table):
+    table.with_columns(tube=pl.Series(SAMPLES), Mouse=pl.Series(SAMPLES[:30] * 2)).write_csv("data.csv")
+    result = json.loads(run(f"{FIT} --json"))
+    assert result["n_features"] == len(NAMES)
+    assert [caution.endswith("--fold-groups Mouse.") for caution in result["cautions"]] == [True]
+    assert not cautions(run, f"{FIT} --fold-groups Mouse")
+
+
+def test_tallies_of_unassigned_reads_are_no_genes(run, table):
+    genes = table.with_columns(__no_feature=pl.col("y") ** 3, N_unmapped=pl.col("g0") ** 3)
+    genes.transpose(include_header=True, column_names=SAMPLES).write_csv("data.csv")
+    assert_same(run(f"{FIT} --transpose --json"), tuned(table))
+    assert "'__no_feature', 'N_unmapped', left out" in run(f"{FIT} --transpose")
+    assert json.loads(run(f"{FIT} --transpose --keep N_unmapped --json"))["n_features"] == len(NAMES) + 1
+
+
+def test_sheets_that_are_not_read_are_named(run, table):
+    with xlsxwriter.Workbook("data.xlsx") as book:
+        table.write_excel(book, "first")
+        book.add_worksheet("empty")
+        table.rename({"y": "z"}).write_excel(book, "second")
+    said = "Only the sheet 'first' of data.xlsx is read, and not 'second'."
+    assert cautions(run, "fit data.xlsx --target y --folds 3") == [said]
+    assert said in run("fit data.xlsx --target z", 2)
+    assert not cautions(run, "fit data.xlsx --target z --folds 3 --sheet second")
+
+
+def test_a_class_that_is_read_as_missing_is_named(run, table):
+    table.with_columns(y=np.resize(["wt", "het", "null"], 60)).write_csv("data.csv")
+    output = run(FIT)
+    assert "20 dropped: y is missing (written as 'null')" in output
+    assert "y is 'wt'. --positive picks the other class" in output
+
+
+def test_a_last_row_of_medians_is_no_sample(run, table):
+    table.insert_column(0, pl.Series("tube", [*SAMPLES[:-1], "Median"])).write_csv("data.csv")
+    assert "line 61, is named 'Median'" in run(FIT, 2)
+
+
+def test_files_of_the_wrong_kind_are_refused(run, table):
+    assert "name the .bed" in run("fit cohort.bim", 2)
+    run(FIT)
+    assert "written as CSV" in run("predict o/model.npz data.csv --out p.xlsx", 2)
+    assert not Path("p.xlsx").exists()

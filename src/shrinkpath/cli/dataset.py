@@ -11,7 +11,9 @@ import polars as pl
 
 from shrinkpath.checks import between, listing
 from shrinkpath.cli import choices, target
+from shrinkpath.cli.cautions import missing_codes, repeated_subjects
 from shrinkpath.cli.copies import copies
+from shrinkpath.cli.identifiers import names_subjects
 from shrinkpath.cli.options import Analysis, flag
 from shrinkpath.cli.samples import Samples, lacking
 from shrinkpath.cli.table import Table
@@ -25,7 +27,11 @@ PASSED_ON = (
     *("folds", "relax", "adaptive", "seed", "standardize", "max_features"),
     *("min_ratio", "tol", "impute", "threads"),
 )
-COPIES = "the target seems to be among the features, as {}. If so, leave it out with --ignore"
+COPIES = "The target seems to be among the features, as {}. If so, leave it out with --ignore."
+TALLIES = (  # of the reads that HTSeq and STAR gave to no gene
+    *("__no_feature", "__ambiguous", "__too_low_aQual", "__not_aligned", "__alignment_not_unique"),
+    *("N_unmapped", "N_multimapping", "N_noFeature", "N_ambiguous"),
+)
 
 
 @dataclass(frozen=True)
@@ -35,6 +41,7 @@ class Dataset:
     target: Target
     left_out: list[str]  # as IDs
     copies: list[str]  # of the target, among the features
+    cautions: list[str]
     facts: dict[str, str]
     rewording: AbstractContextManager[None]
 
@@ -45,6 +52,7 @@ class Dataset:
             "dropped": self.samples.dropped,
             "id_columns": self.left_out,
             "target_copies": self.copies,
+            "cautions": self.cautions,
             "target": self.target.names,
             "family": self.target.family.name,
             "penalty": str(self.arguments["penalty"]),
@@ -71,18 +79,27 @@ def read(options: Analysis) -> Dataset:
     covariates = _covariates(samples, options)
     X: Any
     facts: dict[str, str]
+    outcomes = [samples.kept(own) for role, own in y.columns.items() if role not in ("start", "strata")]
     if samples.table:
         left_out = list(dict.fromkeys([*samples.id_columns, *samples.identifiers]))
         empty = [name for name in samples.table.empty_columns() if name not in used]
-        X = samples.kept(_features(samples.table, options, [*left_out, *empty, *y.names], covariates))
+        tallies = [name for name in TALLIES if name in samples.table.names and name not in used]
+        X = samples.kept(
+            _features(samples.table, options, [*left_out, *empty, *tallies, *y.names], covariates)
+        )
         X = _without_dropped_words(X, samples.table) if samples.dropped else X
-        outcomes = [samples.kept(own) for role, own in y.columns.items() if role not in ("start", "strata")]
         twins = [name for name in dict.fromkeys(copies(X, outcomes)) if name not in (options.keep or [])]
         names, facts = X.columns, {"Empty": f"{listing(empty)}, left out" * bool(empty)}
+        facts["Not genes"] = f"{listing(tallies)}, left out" * bool(tallies)
+        cautions = [COPIES.format(listing(twins))] * bool(twins) + missing_codes([*outcomes, *X])
+        if not options.fold_groups:
+            subjects = [name for name in left_out if name == options.id or names_subjects(name)]
+            cautions += repeated_subjects(samples.kept(samples.table.frame[name]) for name in subjects)
     else:
         left_out, twins, (X, facts) = [], [], _variants(samples.kept(samples.genotypes), options)
         X = X.with_covariates(samples.kept(pl.DataFrame(covariates))) if covariates else X
-        names = X.feature_names
+        names, cautions = X.feature_names, missing_codes([*outcomes, *map(samples.kept, covariates)])
+    cautions = samples.unread_sheets() + cautions
     penalty, matched = choices.penalty(options, names)
 
     arguments = choices.given(options, PASSED_ON) | {role: samples.kept(own) for role, own in by_row.items()}
@@ -104,10 +121,10 @@ def read(options: Analysis) -> Dataset:
         "Family": str(y.family) + f", picked as {y.reason}. --family overrides this" * bool(y.reason),
         "Penalty": method,
         **matched,
-        "Caution": COPIES.format(listing(twins)) * bool(twins),
+        "Caution": "\n".join(cautions),
     }
     facts = {name: fact for name, fact in facts.items() if fact}
-    return Dataset(arguments, samples, y, left_out, twins, facts, samples.rewording(roles))
+    return Dataset(arguments, samples, y, left_out, twins, cautions, facts, samples.rewording(roles))
 
 
 def lookalikes(levels: Mapping[str, Sequence[str]]) -> list[str]:

@@ -9,7 +9,7 @@ import polars as pl
 from shrinkpath.files.tables import ROW_NAMES
 from shrinkpath.inputs import is_identifier
 
-UNIT = "sample|subject|patient|participant|person|individual|specimen|record|case"
+UNIT = "sample|subject|patient|participant|person|individual|specimen|record|case|animal|mouse|donor"
 NAMED = re.compile(rf"(?i:#?[fi]id|(.*[ _.-])?id|({UNIT})[ _.-]?(id|no\.?|number))|.*[a-z]I[Dd]")
 NAMED_IF_MANY = re.compile(rf"{UNIT}|(e|pt|u?subj)id|mrn|seqn", re.IGNORECASE)
 NAMED_IF_DISTINCT = re.compile(
@@ -29,6 +29,10 @@ def identifiers(frame: pl.DataFrame, exempt: Collection[str] = ()) -> list[str]:
     found += _counters(frame)
     found = [name for name in dict.fromkeys(found) if name not in exempt]
     return sorted(found, key=lambda name: (not frame[name].is_unique().all(), may_count_rows(frame[name])))
+
+
+def names_subjects(name: str) -> bool:
+    return bool(NAMED.fullmatch(name) or NAMED_IF_MANY.fullmatch(name))
 
 
 def is_serial(column: pl.Series) -> bool:

@@ -21,9 +21,12 @@ from shrinkpath.results import Model, load
 
 def run(options: Predict) -> None:
     out = options.out
+    if out and out.suffix.lower() in (".xlsx", ".xls", ".parquet", ".gz"):
+        raise InputError(f"--out is {out}, and predictions are written as CSV. End its name with .csv.")
     with guarding(out.parent, [out.name], options.inputs()) if out else nullcontext():
         model, recipe = _load(options)
         samples = _samples(options, model, recipe)
+        sheets = samples.unread_sheets()
         result, reports = _predict(options, model, recipe, samples)
         ids = {_unused(column.name, result): samples.kept(column) for column in samples.ids()}
         content = csv_text(pl.DataFrame(ids | result)).encode()
@@ -31,7 +34,7 @@ def run(options: Predict) -> None:
             write_all(out.parent, {out.name: content})
         else:
             sys.stdout.buffer.write(content)
-    for report in [f"Samples: {samples}"] * bool(samples.dropped) + reports:
+    for report in [f"Samples: {samples}"] * bool(samples.dropped) + sheets + reports:
         print(report, file=sys.stderr)
 
 

@@ -151,7 +151,7 @@ class Samples:
     def _aligned(self, table: Table, column: pl.Series, needed: bool) -> pl.Series:
         column = column[self._rows] if table is self.labels else column
         if needed:
-            self.drop(column.is_null(), f"{column.name} is missing")
+            self.drop(column.is_null(), f"{column.name} is missing{table.missing_as(column.name)}")
         return column
 
     def phenotype(self) -> pl.Series:
@@ -184,6 +184,9 @@ class Samples:
             return self.labels.place(self._rows[row])
         return self.table.place(row) if self.table else f"line {row + 1} of {self.file.with_suffix('.fam')}"
 
+    def unread_sheets(self) -> list[str]:
+        return [note for table in (self.table, self.labels) if table and (note := table.unread_sheets())]
+
     def facts(self) -> dict[str, str]:
         facts = {"Data": self.name}
         if self.labels:
@@ -204,7 +207,9 @@ def is_cls(source: Source) -> bool:
 def lacking(option: str, names: Sequence[str], table: Table) -> InputError:
     first = table.frame.to_series(0)
     spelt = {name.casefold(): name for name in table.names}
-    if first.dtype == pl.String and names[0] in first:
+    if sheets := table.unread_sheets():
+        hint = f" {sheets} Name DATA's sheet with --sheet, and give the labels a file of their own."
+    elif first.dtype == pl.String and names[0] in first:
         hint = f" {names[0]!r} is one of its rows: give {table.other_way}."
     elif table.transposed and not table.names.keys() & set(names) and len(names) > 1:
         hint = " If its samples are rows, give --no-transpose."
@@ -229,6 +234,8 @@ def _refuse_misfits(source: Source) -> None:
             f"DATA is one table or several .bed files, and {listing(others)} came as part of several. "
             "An option takes one value: repeat the option for more, and quote a name with spaces."
         )
+    if not source.is_bed and source.data[0].suffix in (".bim", ".fam"):
+        raise InputError(f"DATA is {source.data[0]}. For PLINK files, name the .bed.")
     if source.is_bed and source.transpose:
         raise InputError("--transpose is for a table, and a .bed has its own layout. Leave it out.")
     if source.is_bed and source.id and not source.labels:

@@ -7,8 +7,9 @@ from unicodedata import normalize
 
 import polars as pl
 
+from shrinkpath.checks import listing
 from shrinkpath.errors import InputError
-from shrinkpath.files.positions import row_lines
+from shrinkpath.files.positions import row_lines, sheets_of
 from shrinkpath.files.spelling import MISSING, NUMERAL
 from shrinkpath.files.tables import ROW_NAMES
 
@@ -46,6 +47,13 @@ class Table:
     def other_way(self) -> str:
         return "--no-transpose" if self.transposed else "--transpose"
 
+    def unread_sheets(self) -> str:
+        """A sentence, if a workbook has several tables and none was named."""
+        sheets = [] if "sheet" in self._reading else sheets_of(self.file)
+        if len(sheets) < 2:
+            return ""
+        return f"Only the sheet {sheets[0]!r} of {self.file} is read, and not {listing(sheets[1:])}."
+
     def written(self, name: str) -> pl.Series:
         """As text, where 007 is not 7."""
         column = self.frame[name]
@@ -59,6 +67,13 @@ class Table:
         codes = pl.Series(self._reading.get("missing", []), dtype=pl.String)
         coded = _numbers(column).is_in(_numbers(codes).drop_nulls().implode())
         return column.set(column.is_in([*MISSING, *codes]) | coded, None)
+
+    def missing_as(self, name: str) -> str:
+        """Among words, a spelling such as null may have been meant as one of them."""
+        if name not in self._text or (column := self.column(name)).cast(pl.Float64, strict=False).count():
+            return ""
+        spellings = self.frame[name].filter(column.is_null()).drop_nulls().unique().sort().to_list()
+        return f" (written as {listing(spellings)})" * bool(spellings)
 
     def numbers(self, name: str, remedy: str = "Correct it, or name it with --missing.") -> pl.Series:
         column = self.column(name)

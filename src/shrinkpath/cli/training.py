@@ -39,7 +39,7 @@ def run(options: Fit) -> None:
             missing=options.missing or [],
             wrote_scores=options.is_bed,
         )
-        facts = _with_features(data.facts, model)
+        facts = _with_features(data.facts, model, options)
         files = outputs(cv, options.rule, recipe, options.data[0].name, facts)
         write_all(options.out, files, stale(options.out, files, options.inputs()))
     if options.json:
@@ -106,14 +106,17 @@ def _notes(cv: CrossValidation) -> list[str]:
     return [*dataset.lookalikes(cv.path.levels), *blend, *map(reworded, [*cv.path.notes, *cv._cautions()])]
 
 
-def _with_features(facts: dict[str, str], model: Model) -> dict[str, str]:
+def _with_features(facts: dict[str, str], model: Model, options: Fit) -> dict[str, str]:
     features = f"{len(model.feature_names):,}"
     if model.levels:
         features += f", with a dummy for the levels of {listing([*model.levels])}"
     features += "; missing values are the training rows' mean" * bool(model.impute)
     rows = list(facts.items())
     rows.insert([*facts].index("Samples") + 1, ("Features", features))
-    modelled = {} if model.positive is None else {"Target": f"{facts['Target']} is {model.positive!r}"}
+    target = f"{facts['Target']} is {model.positive!r}" + ". --positive picks the other class" * (
+        options.positive is None
+    )
+    modelled = {} if model.positive is None else {"Target": target}
     return dict(rows) | modelled
 
 

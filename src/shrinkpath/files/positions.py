@@ -5,8 +5,19 @@ from typing import Any
 
 from shrinkpath.errors import InputError
 from shrinkpath.files.content import read_bytes
-from shrinkpath.files.parsing.formats import PARQUET, rows_of
+from shrinkpath.files.parsing.formats import PARQUET, ZIP, rows_of
 from shrinkpath.files.parsing.layout import lay_out
+from shrinkpath.files.parsing.workbook import table_sheets
+
+
+def sheets_of(file: Path) -> list[str]:
+    """Those of a workbook that hold a table. `read_table` takes the first."""
+    if not (file := file.expanduser()).is_file():
+        return []
+    with file.open("rb") as stream:
+        if stream.read(len(ZIP)) != ZIP:
+            return []
+    return table_sheets(read_bytes(file), file)
 
 
 def row_lines(file: Path, height: int, **reading: Any) -> list[int] | None:

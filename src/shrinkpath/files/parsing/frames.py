@@ -18,8 +18,8 @@ from shrinkpath.files.spelling import Spelling
 ROW_NAMES = "row_names"
 INDEX = re.compile(r"Unnamed: 0(\.\d+)?|__index_level_0__")  # pandas' names for an index that has none
 PLINK_IDS = re.compile(r"#?[FI]ID", re.IGNORECASE)
-SUMMARY = re.compile(r"((grand )?totals?|sum|mean|average):?", re.IGNORECASE)
-STATISTIC = re.compile(rf"{SUMMARY.pattern}|(sd|std|stdev|sem?|median|min|max|n|count):?", re.IGNORECASE)
+SUMMARY = re.compile(r"((grand )?totals?|sum|mean|median|average):?", re.IGNORECASE)
+STATISTIC = re.compile(rf"{SUMMARY.pattern}|(sd|std|stdev|sem?|min|max|n|count):?", re.IGNORECASE)
 SUMMED = 50  # columns that tell whether the last row is their sum
 # Of GCT, cBioPortal, featureCounts and Cluster files: no samples, though they may hold numbers or nothing.
 ANNOTATIONS = {"description", "entrez_gene_id", "chr", "start", "end", "strand", "length", "gweight"}

@@ -3,6 +3,8 @@
 import re
 import zipfile
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from io import BytesIO
 from typing import IO, Any
 
@@ -20,24 +22,45 @@ FILLED_CELL = re.compile(rb"""[<:]c\s(?:[^<>]*?\s)?r=["']([A-Z]+)(\d+)["'][^<>]*
 
 def sheet_rows(content: bytes, file: File, sheet: str | None) -> list[Row]:
     """Of the named sheet, or of the first visible one that is more than a cover. Blank rows are left out."""
-    try:
+    with _refusing_damage(file):
         _refuse_large(content, file)
         book = CalamineWorkbook.from_filelike(BytesIO(content))
         if sheet is not None and sheet not in book.sheet_names:
             raise InputError(
                 f"{file} has no sheet {sheet!r}. Set sheet to one of {listing(book.sheet_names)}."
             )
-        shown = SheetTypeEnum.WorkSheet, SheetVisibleEnum.Visible
-        names = [each.name for each in book.sheets_metadata if (each.typ, each.visible) == shown]
         covers = []
-        for name in names if sheet is None else [sheet]:
-            cells = book.get_sheet_by_name(name, load_merged_cells=False)
-            if min(cells.height, cells.width) > 1:
+        for cells in _sheets(book, sheet):
+            if _is_table(cells):
                 return _rows(cells)
             covers += [cells] * bool(cells.height)
         return _rows(covers[0]) if covers else []
+
+
+def table_sheets(content: bytes, file: File) -> list[str]:
+    """The visible ones that are more than a cover, of a workbook that `sheet_rows` has passed."""
+    with _refusing_damage(file):
+        book = CalamineWorkbook.from_filelike(BytesIO(content))
+        return [cells.name for cells in _sheets(book) if _is_table(cells)]
+
+
+@contextmanager
+def _refusing_damage(file: File) -> Iterator[None]:
+    try:
+        yield
     except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
         raise InputError(f"{file} is a damaged workbook ({error}). Save it again.") from error
+
+
+def _sheets(book: CalamineWorkbook, only: str | None = None) -> Iterator[Any]:
+    shown = SheetTypeEnum.WorkSheet, SheetVisibleEnum.Visible
+    names = [each.name for each in book.sheets_metadata if (each.typ, each.visible) == shown]
+    for name in names if only is None else [only]:
+        yield book.get_sheet_by_name(name, load_merged_cells=False)
+
+
+def _is_table(cells: Any) -> bool:
+    return bool(min(cells.height, cells.width) > 1)
 
 
 def _rows(cells: Any) -> list[Row]:
