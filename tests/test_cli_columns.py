@@ -43,7 +43,8 @@ def tuned(table, **options):
 def test_an_id_is_no_feature_and_is_carried_to_predictions(run, table, name, values):
     table.clone().insert_column(0, pl.Series(name, values)).write_csv("data.csv")
     assert f"{name or 'row_names'!r}, taken for an ID" in run(FIT)
-    assert_allclose(sh.load("o/model.npz").coef, tuned(table).coef)
+    groups = list(map(int, values)) if len(set(values)) < len(values) else None
+    assert_allclose(sh.load("o/model.npz").coef, tuned(table, fold_groups=groups).coef)
     predicted = table_of(run("predict o/model.npz data.csv"), infer_schema=False)
     assert predicted[name or "row_names"].to_list() == values
 
@@ -342,12 +343,13 @@ def test_outliers_and_doses_are_no_codes(run, table):
     assert not cautions(run)
 
 
-def test_several_rows_of_one_subject_are_pointed_out(run, table):
-    table.with_columns(tube=pl.Series(SAMPLES), Mouse=pl.Series(SAMPLES[:30] * 2)).write_csv("data.csv")
-    result = json.loads(run(f"{FIT} --json"))
-    assert result["n_features"] == len(NAMES)
-    assert [caution.endswith("--fold-groups Mouse.") for caution in result["cautions"]] == [True]
-    assert not cautions(run, f"{FIT} --fold-groups Mouse")
+def test_rows_of_one_subject_stay_together(run, table):
+    mice = [*SAMPLES[:29] * 2, None, None]
+    table.with_columns(tube=pl.Series(SAMPLES), Mouse=pl.Series(mice)).write_csv("data.csv")
+    groups = [*(sorted(SAMPLES[:29]).index(mouse) for mouse in mice[:58]), -1, -2]
+    assert_same(run(f"{FIT} --json"), tuned(table, fold_groups=groups))
+    assert_same(run(f"{FIT} --ignore Mouse --json"), tuned(table))
+    assert "share a value of 'Mouse'" in run(FIT)
 
 
 def test_tallies_of_unassigned_reads_are_no_genes(run, table):

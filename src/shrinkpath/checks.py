@@ -15,7 +15,7 @@ LARGEST = 1e150  # squares must stay finite
 
 
 def listing(values: Sequence[Any], most: int = 8) -> str:
-    rest = f" and {len(values) - most} more" if len(values) > most else ""
+    rest = f" and {len(values) - most:,} more" if len(values) > most else ""
     return ", ".join(map(repr, values[:most])) + rest
 
 

@@ -11,9 +11,9 @@ import polars as pl
 
 from shrinkpath.checks import between, listing
 from shrinkpath.cli import choices, target
-from shrinkpath.cli.cautions import missing_codes, repeated_subjects
 from shrinkpath.cli.copies import copies
-from shrinkpath.cli.identifiers import names_subjects
+from shrinkpath.cli.identifiers import names_subjects, subjects
+from shrinkpath.cli.missing_codes import missing_codes
 from shrinkpath.cli.options import Analysis, flag
 from shrinkpath.cli.samples import Samples, lacking
 from shrinkpath.cli.table import Table
@@ -28,6 +28,7 @@ PASSED_ON = (
     *("min_ratio", "tol", "impute", "threads"),
 )
 COPIES = "The target seems to be among the features, as {}. If so, leave it out with --ignore."
+TOGETHER = "rows that share a value of {!r}, in every fold. --fold-groups overrides this"
 TALLIES = (  # of the reads that HTSeq and STAR gave to no gene
     *("__no_feature", "__ambiguous", "__too_low_aQual", "__not_aligned", "__alignment_not_unique"),
     *("N_unmapped", "N_multimapping", "N_noFeature", "N_ambiguous"),
@@ -92,9 +93,9 @@ def read(options: Analysis) -> Dataset:
         names, facts = X.columns, {"Empty": f"{listing(empty)}, left out" * bool(empty)}
         facts["Not genes"] = f"{listing(tallies)}, left out" * bool(tallies)
         cautions = [COPIES.format(listing(twins))] * bool(twins) + missing_codes([*outcomes, *X])
-        if not options.fold_groups:
-            subjects = [name for name in left_out if name == options.id or names_subjects(name)]
-            cautions += repeated_subjects(samples.kept(samples.table.frame[name]) for name in subjects)
+        ids = [samples.table.frame[name] for name in left_out if name == options.id or names_subjects(name)]
+        if not options.fold_groups and (groups := subjects(ids)) is not None:
+            by_row["fold_groups"], facts["Kept together"] = groups, TOGETHER.format(groups.name)
     else:
         left_out, twins, (X, facts) = [], [], _variants(samples.kept(samples.genotypes), options)
         X = X.with_covariates(samples.kept(pl.DataFrame(covariates))) if covariates else X

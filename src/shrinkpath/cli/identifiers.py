@@ -1,7 +1,7 @@
 """The columns of a table that name its samples, and so are no features."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 import numpy as np
 import polars as pl
@@ -33,6 +33,15 @@ def identifiers(frame: pl.DataFrame, exempt: Collection[str] = ()) -> list[str]:
 
 def names_subjects(name: str) -> bool:
     return bool(NAMED.fullmatch(name) or NAMED_IF_MANY.fullmatch(name))
+
+
+def subjects(ids: Iterable[pl.Series]) -> pl.Series | None:
+    """The coarsest ID that rows share, as codes. A few values are more likely batches or sites."""
+    shared = [column for column in ids if MANY < column.drop_nulls().n_unique() < column.count()]
+    if not shared:
+        return None
+    codes = min(shared, key=pl.Series.n_unique).rank("dense").cast(pl.Int64)
+    return codes.zip_with(codes.is_not_null(), -pl.int_range(len(codes), eager=True))
 
 
 def is_serial(column: pl.Series) -> bool:

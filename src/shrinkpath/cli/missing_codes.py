@@ -1,6 +1,5 @@
-"""What may spoil a fit though the data can be read: said in the summary, and never acted on."""
+"""Numbers that may stand for missing values. Only the user can know, so the summary asks."""
 
-import shlex
 from collections.abc import Iterable, Iterator
 
 import numpy as np
@@ -9,7 +8,6 @@ import polars as pl
 from shrinkpath.arrays import Floats
 from shrinkpath.checks import listing
 from shrinkpath.cli.copies import ENOUGH_ROWS
-from shrinkpath.cli.identifiers import MANY
 
 NINES = [10**digits - 1 for digits in range(1, 10)]
 BATCH = 1_000_000  # cells
@@ -43,13 +41,3 @@ def _codes(values: Floats) -> Iterator[tuple[int, float]]:
         is_code = nines | repeats if sign < 0 else nines & repeats
         for j in np.flatnonzero(is_code & (near > far) & (end - near > near - far)):
             yield int(j), sign * end[j]
-
-
-def repeated_subjects(ids: Iterable[pl.Series]) -> list[str]:
-    """A few values are more likely batches or sites than subjects."""
-    return [
-        f"Rows share a value of {column.name!r}. If they are of one subject, the scores are too good "
-        f"without --fold-groups {shlex.quote(column.name)}."
-        for column in map(pl.Series.drop_nulls, ids)
-        if MANY < column.n_unique() < len(column)
-    ][:1]
