@@ -78,6 +78,31 @@ def per_row(values: Any, name: str, n: int, several: bool = False, of: str = "X"
     return array.reshape(n)
 
 
+def row_index(values: Any) -> Any:
+    """The index of a pandas object, or of the one that a `Survival` was made from. Otherwise None."""
+    return values.index if hasattr(values, "iloc") else getattr(values, "_row_index", None)
+
+
+def require_same_order(X: Any, of: str = "X", **by_row: Any) -> None:
+    """Rows go by position, which is wrong where pandas has the same samples in two orders."""
+    for name, values in by_row.items():
+        by_task = isinstance(X, list | tuple) and isinstance(values, list | tuple)
+        pairs = zip(X, values, strict=False) if by_task else [(X, values)]
+        if any(_reordered(row_index(ours), row_index(theirs)) for ours, theirs in pairs):
+            raise InputError(
+                f"{name} has the index of {of} in another order, and rows are paired by position. "
+                f"Reorder it with .loc[{of}.index], or use .to_numpy() if the positions are right."
+            )
+
+
+def _reordered(ours: Any, theirs: Any) -> bool:
+    """A plain count from 0 names no samples: it is what reset_index leaves."""
+    if ours is None or theirs is None or len(ours) != len(theirs) or ours.equals(theirs):
+        return False
+    counts = any(np.array_equal(index, np.arange(len(index))) for index in (ours, theirs))
+    return not counts and ours.is_unique and bool(ours.isin(theirs).all())
+
+
 def floats(values: Array, name: str, unit: str = "row") -> Floats:
     """A float64 copy of a vector. Text is refused, even where it spells a number."""
     if values.dtype.kind not in "biuf":

@@ -12,7 +12,6 @@ from shrinkpath.designs.base import Source
 from shrinkpath.errors import InputError
 from shrinkpath.families import Cox, Family, Huber, Survival, as_family
 from shrinkpath.fitting import fit
-from shrinkpath.inputs import require_same_order
 from shrinkpath.penalties import Lasso
 from shrinkpath.selection import cross_validate
 
@@ -56,7 +55,7 @@ class _PathEstimator(BaseEstimator):
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
         """Fits at `lam`, or cross-validates. Rows that share a label in `groups` stay in one fold."""
-        require_same_order(X, y=y, sample_weight=sample_weight, groups=groups)
+        checks.require_same_order(X, y=y, sample_weight=sample_weight, groups=groups)
         X, y = validate_data(self, self._readable(X, rows=2), y, skip_check_array=True)
         options = self.get_params(deep=False)
         options["y"], options["family"] = self._target(y)
@@ -140,6 +139,7 @@ class PathRegressor(RegressorMixin, _PathEstimator):
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """R squared, or the concordance for survival times."""
+        checks.require_same_order(X, y=y, sample_weight=sample_weight)
         if isinstance(y, Survival):
             check_is_fitted(self)
             return self.model_.score(X, y, "concordance", sample_weight)
@@ -196,6 +196,11 @@ class PathClassifier(ClassifierMixin, _PathEstimator):
         """The log odds of the last of two classes, or the linear predictor of each of more."""
         eta = self._predict(X, "link")
         return eta[:, 1] - eta[:, 0] if eta.shape[1:] == (2,) else eta
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """The accuracy."""
+        checks.require_same_order(X, y=y, sample_weight=sample_weight)
+        return super().score(X, y, sample_weight)
 
     def _target(self, y: Any) -> tuple[Any, Family]:
         y = column_or_1d(y, warn=True)

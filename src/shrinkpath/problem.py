@@ -12,15 +12,7 @@ from shrinkpath.designs.imputed import imputed
 from shrinkpath.designs.tasks import TaskMatrix
 from shrinkpath.errors import InputError
 from shrinkpath.families import Classes, Family, as_family
-from shrinkpath.inputs import (
-    as_matrix,
-    by_row,
-    in_task,
-    is_by_task,
-    per_column,
-    require_same_order,
-    task_matrix,
-)
+from shrinkpath.inputs import as_matrix, by_row, in_task, is_by_task, per_column, task_matrix
 from shrinkpath.naming import Naming
 from shrinkpath.penalties import Penalty, Structured
 from shrinkpath.penalties.structured.base import Structure
@@ -143,7 +135,7 @@ def pose(
 ) -> Problem:
     """Checks all but the values in X, which are checked in the first pass over them."""
     family = as_family(family)
-    require_same_order(X, y=y, weights=weights, offset=offset)
+    checks.require_same_order(X, y=y, weights=weights, offset=offset)
     matrix = task_matrix(X, feature_names) if is_by_task(X) else as_matrix(X, feature_names)
     y, family = by_row(y, "y", matrix, family.read), family.knowing(y)
     classes = family.find_classes(y, positive)

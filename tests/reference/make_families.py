@@ -33,7 +33,8 @@ def run(program, script, arguments, **inputs):
 
 def in_r(package, ties, X, y, **inputs):
     strata = None if y.strata is None else np.unique(y.strata, return_inverse=True)[1]
-    return run("Rscript", "cox.R", [package, ties], X=X, **vars(y) | {"strata": strata}, **inputs)
+    response = {"time": y.time, "event": y.event, "start": y.start, "strata": strata}
+    return run("Rscript", "cox.R", [package, ties], X=X, **response, **inputs)
 
 
 def grid(X, y, family, options):

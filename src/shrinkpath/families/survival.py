@@ -22,6 +22,8 @@ class Survival:
     """
 
     def __init__(self, time: Any, event: Any, start: Any = None, strata: Any = None) -> None:
+        checks.require_same_order(time, "time", event=event, start=start, strata=strata)
+        self._row_index = checks.row_index(time)
         time = checks.as_array(time, "time")
         if time.shape[1:] not in ((), (1,)) or not time.ndim or not time.size:
             raise InputError(f"time has shape {time.shape}. It needs one value for each row.")
@@ -55,9 +57,8 @@ class Survival:
         return len(self.time)
 
     def __getitem__(self, rows: Any) -> "Survival":
-        return Survival(
-            *(None if part is None else np.atleast_1d(part[rows]) for part in vars(self).values())
-        )
+        parts = self.time, self.event, self.start, self.strata
+        return Survival(*(None if part is None else np.atleast_1d(part[rows]) for part in parts))
 
     def __repr__(self) -> str:
         late = ", start times" * (self.start is not None)

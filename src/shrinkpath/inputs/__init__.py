@@ -1,6 +1,6 @@
 """The caller's X as a `Matrix`, and the arguments that go by its rows and columns."""
 
-from shrinkpath.inputs.arguments import by_row, in_task, per_column, require_same_order
+from shrinkpath.inputs.arguments import by_row, in_task, per_column
 from shrinkpath.inputs.cells import is_identifier
 from shrinkpath.inputs.frames import Frame, column_names
 from shrinkpath.inputs.matrices import as_matrix, is_by_task, matching_matrix, predictable, task_matrix
@@ -16,6 +16,5 @@ __all__ = [
     "matching_matrix",
     "per_column",
     "predictable",
-    "require_same_order",
     "task_matrix",
 ]

@@ -31,29 +31,6 @@ def by_row(values: Any, name: str, matrix: Matrix, read: Callable[[Any, int], Ar
     return np.concatenate(parts)
 
 
-def require_same_order(X: Any, **by_row: Any) -> None:
-    """Rows go by position, which is wrong where pandas has the same samples in two orders.
-
-    A plain count from 0 names no samples: it is what reset_index leaves.
-    """
-    for name, values in by_row.items():
-        if not (hasattr(X, "iloc") and hasattr(values, "iloc")):
-            continue
-        ours, theirs = X.index, values.index
-        if (
-            len(ours) != len(theirs)
-            or ours.equals(theirs)
-            or not ours.is_unique
-            or not ours.isin(theirs).all()
-        ):
-            continue
-        if not any(np.array_equal(index, np.arange(len(index))) for index in (ours, theirs)):
-            raise InputError(
-                f"{name} has the index of X in another order, and rows are paired by position. "
-                f"Pass {name}.loc[X.index], or {name}.to_numpy() if the positions are right."
-            )
-
-
 @contextmanager
 def in_task(k: int) -> Iterator[None]:
     try:

@@ -109,6 +109,7 @@ class Result:
         return coef
 
     def _predict(self, X: Any, kind: str, offset: Any, lambdas: int | slice) -> Any:
+        checks.require_same_order(X, offset=offset)
         solution = self._setting.for_new_rows(self._solution)
         if not is_by_task(X):
             return self._predict_rows(solution, X, kind, offset)[:, lambdas]

@@ -107,6 +107,7 @@ class Model(Result):
             raise InputError(
                 f"survival needs a cox model's baseline hazard, and this {family.name} model has none."
             )
+        checks.require_same_order(X, strata=strata)
         eta, times = self.predict(X, "link", offset), np.atleast_1d(checks.as_array(times, "times"))
         if times.ndim > 1:
             raise InputError(f"times has shape {times.shape}. It needs to be a number or a list of them.")
@@ -117,6 +118,7 @@ class Model(Result):
         self, X: Any, y: Any, measure: str = "deviance", weights: Any = None, offset: Any = None
     ) -> float:
         """One of cross-validation's measures on these rows."""
+        checks.require_same_order(X, y=y, weights=weights)
         family, classes = self._setting.family, self._setting.classes
         compute, eta = as_measure(measure, family), self.predict(X, "link", offset)
         if is_by_task(X):

@@ -44,6 +44,7 @@ def cross_validate(
         fit_options: Any other argument of `fit`.
     """
     method, seed = Method.checked(penalty, relax, adaptive), checks.whole(seed, "seed", 0)
+    checks.require_same_order(X, folds=folds, fold_groups=fold_groups)
     task = prepare_like_fit(X, y, family, method.penalties[0], **fit_options)
     problem, groups = task.problem, group_codes(fold_groups, task.problem)
     scorer = as_measure(measure, problem.family)

@@ -56,6 +56,7 @@ def stability_selection(
     """
     bound = checks.between(false_selections, "false_selections", 0, math.inf, "()")
     pairs, seed = checks.whole(pairs, "pairs", 1), checks.whole(seed, "seed", 0)
+    checks.require_same_order(X, fold_groups=fold_groups)
     task = prepare_like_fit(X, y, family, penalty, **fit_options)
     problem, deviance = task.problem, as_measure("deviance", task.problem.family)
     if not selects(penalty):

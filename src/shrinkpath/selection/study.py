@@ -94,6 +94,7 @@ def compare(
     methods = _methods(penalties, {"relax": relax, "adaptive": adaptive})
     folds, seed = checks.whole(folds, "folds", 2), checks.whole(seed, "seed", 0)
     rule = checks.choice(rule, "rule", ("min", "1se"))
+    checks.require_same_order(X, fold_groups=fold_groups)
     task = prepare_like_fit(X, y, family, next(iter(methods.values())).penalties[0], **fit_options)
     problem, groups = task.problem, group_codes(fold_groups, task.problem)
     measure = problem.family.measures[0] if measure is None else measure

@@ -1,0 +1,48 @@
+"""Rows are paired by position, so a pandas argument with X's samples in another order is refused."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import shrinkpath as sh
+from shrinkpath.estimators import PathClassifier, PathRegressor
+
+NAMES = [f"s{row}" for row in range(40)]
+RANDOM = np.random.default_rng(0)
+X = pd.DataFrame(RANDOM.standard_normal((40, 3)), NAMES)
+Y = X[0] + RANDOM.standard_normal(40)
+SITE = pd.Series(np.arange(40) % 4, NAMES)
+TIME, EVENT = np.exp(-Y), SITE > 0
+SHORT = {"n_lambdas": 3}
+
+
+def model():
+    return sh.fit(X, Y, lambdas=[0.1])[0]
+
+
+def stratified():
+    return sh.fit(X, sh.Survival(TIME, EVENT, strata=SITE % 2), "cox", lambdas=[0.1])[0]
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "call"),
+    [
+        ("fold_groups", SITE, lambda v: sh.cross_validate(X, Y, folds=2, fold_groups=v, **SHORT)),
+        ("fold_groups", SITE, lambda v: sh.assess(X, Y, repeats=1, folds=2, fold_groups=v, **SHORT)),
+        ("fold_groups", SITE, lambda v: sh.stability_selection(X, Y, pairs=1, fold_groups=v)),
+        ("folds", SITE, lambda v: sh.cross_validate(X, Y, folds=v, **SHORT)),
+        ("y", Y, lambda v: sh.fit([X, X], [Y, v], **SHORT)),
+        ("y", TIME, lambda v: sh.fit(X, sh.Survival(v, np.ones(40)), "cox", **SHORT)),
+        ("event", EVENT, lambda v: sh.Survival(TIME, v)),
+        ("y", Y, lambda v: model().score(X, v)),
+        ("weights", SITE, lambda v: model().score(X, Y, weights=v)),
+        ("offset", Y, lambda v: model().predict(X, offset=v)),
+        ("strata", SITE % 2, lambda v: stratified().survival(X, 1, strata=v)),
+        ("y", Y, lambda v: PathRegressor(lam=0.1).fit(X, Y).score(X, v)),
+        ("y", Y > 0, lambda v: PathClassifier(lam=0.1).fit(X, Y > 0).score(X, v)),
+    ],
+)
+def test_the_same_samples_in_another_order_are_refused(name, values, call):
+    call(values)
+    with pytest.raises(sh.InputError, match=f"^{name} has the index of (X|time) in another order"):
+        call(values.sort_index())
