@@ -248,3 +248,12 @@ def test_a_very_rare_class_is_scored_or_named(base, positives, measure):
         assert "relapse" in str(error)  # noqa: PT017
     else:
         assert np.isfinite([cv.mean, cv.se]).all()
+
+
+@pytest.mark.parametrize("container", [list, iter])
+def test_pairs_of_rows_are_folds(base, container):
+    labels = np.arange(40) % 3
+    pairs = [(np.flatnonzero(labels != k), np.flatnonzero(labels == k).tolist()) for k in range(3)]
+    assert_same_curve(run(*base, folds=container(pairs)), run(*base, folds=labels))
+    with pytest.raises(sh.InputError, match="folds must give pairs"):
+        run(*base, folds=container([([0, 1], [40]), *pairs]))

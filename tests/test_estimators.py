@@ -191,3 +191,8 @@ def test_a_series_with_the_same_samples_in_another_order_is_refused(base):
         estimator.fit(X, y.sort_index())
     estimator.fit(X.reset_index(drop=True)[::-1], y[::-1].reset_index(drop=True))
     assert estimator.score(X, y) > 0.7
+
+
+def test_cv_takes_a_fold_label_for_each_row(base):
+    labels = np.arange(40) % 3
+    assert PathRegressor(cv=labels, **SHORT).fit(*base).cv_.folds.tolist() == labels.tolist()

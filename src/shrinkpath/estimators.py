@@ -1,7 +1,6 @@
 """`fit` and `cross_validate` as scikit-learn estimators."""
 
 from dataclasses import KW_ONLY, dataclass, fields, is_dataclass, replace
-from numbers import Real
 from typing import Any, Self
 
 import numpy as np
@@ -65,7 +64,7 @@ class _PathEstimator(BaseEstimator):
         tuning = {name: options.pop(name) for name in ("measure", "relax", "adaptive", "seed")}
         if isinstance(lam, str):
             rule = checks.choice(lam, "lam", ("min", "1se"))
-            folds = cv if isinstance(cv, Real) else check_cv(cv)
+            folds = check_cv() if cv is None else cv
             self.cv_: Any = cross_validate(X, folds=folds, fold_groups=groups, **tuning, **options)
             self.model_ = self.cv_.model(rule)
         elif self.relax or self.adaptive or isinstance(self.penalty, list | tuple):
@@ -121,7 +120,7 @@ class PathRegressor(RegressorMixin, _PathEstimator):
         family: Any family without classes. For "cox", y is a `Survival` and `score` is the concordance.
         penalty: By default `Lasso()`. A list of penalties is tuned on the same folds.
         lam: A number, or the rule by which cross-validation chooses one: "min" or "1se".
-        cv: A count of folds, a scikit-learn splitter, or a list of (train, test) rows.
+        cv: The `folds` of `cross_validate`.
 
     Attributes:
         coef_: (features,), or (responses, features), for `model_.feature_names`, which has any dummies.

@@ -34,7 +34,8 @@ def cross_validate(
 
     Args:
         penalty: One penalty, or a list of them to compare on the same folds.
-        folds: A count (stratified by class or event), a fold label for each row, or a scikit-learn splitter.
+        folds: A count (stratified by class or event), a fold label for each row, a scikit-learn splitter,
+            or a list of (train, test) rows.
         fold_groups: A label for each row, such as its subject or site. Rows that share one stay together.
         measure: "deviance", "mse" or "mae"; with classes also "error" or "auc"; for survival "concordance".
         relax: Whether to blend each fit with an unpenalized refit of its columns, and tune the blend too.

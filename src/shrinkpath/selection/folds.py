@@ -1,5 +1,6 @@
 """Which rows train and which test."""
 
+from collections.abc import Iterable, Iterator
 from numbers import Real
 from typing import Any, NamedTuple
 
@@ -31,7 +32,9 @@ def make_splits(problem: Problem, folds: Any, groups: Ints | None, seed: int) ->
         strata, count = problem.strata(), checks.whole(folds, "folds", 2)
         splits = _by_label(_deal(strata, problem.weights > 0, count, groups, random))
     elif hasattr(folds, "get_n_splits"):
-        splits = _from_splitter(folds, problem, groups)
+        splits = _from_pairs(_split(folds, problem, groups), problem)
+    elif isinstance(folds, Iterator) or (problem.tasks is None and _is_nested(folds)):
+        splits = _from_pairs(folds, problem)
     else:
         splits = _by_label(_codes(folds, "folds", problem))
     if groups is not None and any(np.isin(groups[test], groups[train]).any() for train, test in splits):
@@ -73,14 +76,25 @@ def _by_label(labels: Ints) -> list[Split]:
     return [Split(np.flatnonzero(labels != k), np.flatnonzero(labels == k)) for k in range(labels.max() + 1)]
 
 
-def _from_splitter(splitter: Any, problem: Problem, groups: Ints | None) -> list[Split]:
+def _is_nested(folds: Any) -> bool:
+    return isinstance(folds, list | tuple) and all(isinstance(pair, list | tuple) for pair in folds)
+
+
+def _split(splitter: Any, problem: Problem, groups: Ints | None) -> list[Any]:
     """An unseeded splitter draws from NumPy's global generator, as its caller asked."""
     rows, strata = np.arange(len(problem.y)), problem.strata()
-    y = strata if strata.any() else problem.y
     try:
-        return [Split(rows[train], rows[test]) for train, test in splitter.split(rows[:, None], y, groups)]
+        return list(splitter.split(rows[:, None], strata if strata.any() else problem.y, groups))
     except (ValueError, IndexError) as error:
         raise InputError(f"folds cannot split these rows (groups come from fold_groups): {error}") from error
+
+
+def _from_pairs(pairs: Iterable[Any], problem: Problem) -> list[Split]:
+    rows = np.arange(len(problem.y))
+    try:
+        return [Split(rows[np.r_[train]], rows[np.r_[test]]) for train, test in pairs]
+    except (TypeError, ValueError, IndexError) as error:
+        raise InputError(f"folds must give pairs of training and test rows of X: {error}") from error
 
 
 def _deal(strata: Ints, counted: Flags, count: int, groups: Ints | None, random: np.random.Generator) -> Ints:
