@@ -88,3 +88,9 @@ def test_per_column_arguments_may_name_columns(base, library):
     named = sh.fit(frame, y, penalty_factor={"d": 0, "c": np.inf}, bounds=({"b": -0.2}, {"a": 1}), tol=TIGHT)
     bounds = ([-np.inf, -0.2, -np.inf, -np.inf, -np.inf], [1, np.inf, np.inf, np.inf, np.inf])
     assert_same_path(named, sh.fit(X, y, penalty_factor=[1, 1, np.inf, 0, 1], bounds=bounds, tol=TIGHT))
+
+
+def test_a_series_goes_by_name_where_columns_are_named_by_numbers(base):
+    X = pd.DataFrame(base[0], columns=[7157, 672, 1956, 348, 4609])
+    factor = pd.Series([0, 1, 1, 1, 1], X.columns).sort_index()
+    assert sh.fit(X, base[1], penalty_factor=factor, n_lambdas=2)[0].selected.tolist() == [0]
