@@ -75,11 +75,28 @@ def test_the_first_negative_row_is_named(base, name, family):
 
 
 @pytest.mark.parametrize(
-    "labels", [[0, 1, 0, np.nan], ["a", "b", "a", None], pd.Series(["a", "b", "a", None])]
+    "labels",
+    [[0, 1, 0, np.nan], ["a", "b", "a", None], pd.Series(["a", "b", "a", None]), ["a", "a", "a", " "]],
 )
-def test_a_missing_label_is_not_a_class(base, labels):
+@pytest.mark.parametrize("family", ["binomial", "multinomial"])
+def test_a_missing_label_is_not_a_class(base, labels, family):
     with refused("y", "row 3"):
-        sh.fit(base[0][:4], labels, "binomial")
+        sh.fit(base[0][:4], labels, family)
+
+
+@pytest.mark.parametrize(
+    ("slip", "remedy"),
+    [
+        ({"X": np.ones(40)}, "two axes"),
+        ({"X": pl.LazyFrame({"a": range(40)})}, "Collect"),
+        ({"family": sh.Ridge()}, "penalty=Ridge"),
+        ({"family": "robust"}, "huber"),
+        ({"bounds": {0: (0, 1), 1: (0, 1)}}, "not a dict"),
+    ],
+)
+def test_a_common_slip_is_told_its_remedy(base, slip, remedy):
+    with refused(remedy):
+        sh.fit(**{"X": base[0], "y": base[1], **slip})
 
 
 FIT = [

@@ -27,7 +27,7 @@ def refuse_first(bad: Flags, message: str) -> None:
 
 def choice(value: Any, name: str, options: Collection[str]) -> str:
     if not isinstance(value, str) or value not in options:
-        raise InputError(f"{name} is {value!r}. Choose from {listing(list(options))}.")
+        raise InputError(f"{name} is {value!r}. Choose from {listing(list(options), len(options))}.")
     return value
 
 
@@ -135,6 +135,8 @@ def labels(values: Array, name: str) -> Array:
         values = np.array(items)
     if values.dtype.kind in "fc":
         numbers(values, name)
+    if values.dtype.kind == "U":
+        refuse_first(np.char.strip(values) == "", f"{name} is blank at row {{}}. Fill it in or drop the row.")
     return values
 
 

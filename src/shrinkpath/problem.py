@@ -1,5 +1,6 @@
 """Everything that defines a fit, checked once."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -134,6 +135,8 @@ def pose(
     tol: float,
 ) -> Problem:
     """Checks all but the values in X, which are checked in the first pass over them."""
+    if isinstance(family, Penalty):
+        raise InputError(f"family is {family!r}, which is a penalty. Pass it as penalty={family!r}.")
     family = as_family(family)
     checks.require_same_order(X, y=y, weights=weights, offset=offset)
     matrix = task_matrix(X, feature_names) if is_by_task(X) else as_matrix(X, feature_names)
@@ -189,6 +192,8 @@ def as_penalty(penalty: Any) -> Penalty:
 
 
 def _bounds(bounds: Any, matrix: Matrix) -> tuple[Floats, Floats]:
+    if isinstance(bounds, Mapping):
+        raise InputError('bounds must be a pair (lower, upper), as in ({"age": 0}, {"age": 1}), not a dict.')
     try:
         lower, upper = (None, None) if bounds is None else bounds
     except (TypeError, ValueError):

@@ -102,6 +102,13 @@ class Frame:
 
 
 def require_shape(shape: tuple[int, ...]) -> None:
+    if not shape:
+        raise InputError("X must be an array, a sparse matrix or a frame. Collect a lazy frame first.")
+    if len(shape) == 1:
+        raise InputError(
+            f"X has shape {shape}, and needs two axes: rows (samples) and columns (features). For one row "
+            "use X[[i]] or X.iloc[[i]], and for one column X[:, [j]] or X[[name]]."
+        )
     if len(shape) != 2 or 0 in shape:
         raise InputError(
             f"X has shape {shape}. It needs at least one row (a sample) and one column (a feature)."
