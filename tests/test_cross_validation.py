@@ -257,3 +257,8 @@ def test_pairs_of_rows_are_folds(base, container):
     assert_same_curve(run(*base, folds=container(pairs)), run(*base, folds=labels))
     with pytest.raises(sh.InputError, match="folds must give pairs"):
         run(*base, folds=container([([0, 1], [40]), *pairs]))
+
+
+def test_a_row_on_both_sides_of_a_fold_is_refused(base):
+    with pytest.raises(sh.InputError, match=r"row 20 in both .* fold 1"):
+        run(*base, folds=[(range(20), range(20, 40)), (range(20, 40), range(21))])

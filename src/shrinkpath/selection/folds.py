@@ -92,9 +92,13 @@ def _split(splitter: Any, problem: Problem, groups: Ints | None) -> list[Any]:
 def _from_pairs(pairs: Iterable[Any], problem: Problem) -> list[Split]:
     rows = np.arange(len(problem.y))
     try:
-        return [Split(rows[np.r_[train]], rows[np.r_[test]]) for train, test in pairs]
+        splits = [Split(rows[np.r_[train]], rows[np.r_[test]]) for train, test in pairs]
     except (TypeError, ValueError, IndexError) as error:
         raise InputError(f"folds must give pairs of training and test rows of X: {error}") from error
+    for k, (train, test) in enumerate(splits):
+        if len(both := np.intersect1d(train, test)):
+            raise InputError(f"folds has row {both[0]} in both the training and the test rows of fold {k}.")
+    return splits
 
 
 def _deal(strata: Ints, counted: Flags, count: int, groups: Ints | None, random: np.random.Generator) -> Ints:
