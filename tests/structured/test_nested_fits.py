@@ -115,6 +115,14 @@ def test_parents_by_name():
         assert coefficients(sh.TreeLasso(parents, weights={"b": 3}), named) == same(expected)
 
 
+def test_a_series_indexed_by_numbers_is_ambiguous():
+    by_gene = pd.Series([-1, -1, -1], index=[7157, 672, 1956])
+    for make in (sh.TreeLasso, sh.GroupLasso, lambda series: sh.GroupLasso([1, 2, 3], weights=-series)):
+        with pytest.raises(sh.InputError, match="indexed by numbers"):
+            make(by_gene)
+    assert sh.GroupLasso([1, 2, 3], weights=pd.Series([4, 5, 6], index=[1, 2, 3])).weights == [4, 5, 6]
+
+
 def test_children_of_free_and_absent_columns_attach_to_their_grandparent():
     factor = {"a": 0, "h": np.inf}
     sets = [[1, 2, 9], [2, 9], [3], [4], [5, 1, 2, 3, 9], [6, 4, 8], [8], [9]]

@@ -10,7 +10,7 @@ import numpy as np
 
 from shrinkpath.arrays import Flags, Floats
 from shrinkpath.errors import InputError
-from shrinkpath.naming import Key, Naming
+from shrinkpath.naming import Key, Naming, as_mapping
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +41,17 @@ class Columns:
                 f"penalty_factor is {self.factor[other][0]:g} for column {self.name(int(other.argmax()))!r}, "
                 f"and {type(penalty).__name__} takes only 0, 1 and inf. Use its weights instead."
             )
+
+
+def by_name(given: Any, argument: str) -> dict[Any, Any] | None:
+    """As `as_mapping`. Numbers in a series' index may be names, such as gene IDs, or left from sorting."""
+    numbered = hasattr(given, "iloc") and given.ndim == 1 and given.index.dtype.kind in "iuf"
+    if numbered and (np.diff(given.index) != 1).any():
+        raise InputError(
+            f"{argument} is a series indexed by numbers, which may or may not be names. "
+            "Pass its .to_dict() to go by them, or its .to_list() to go by position."
+        )
+    return as_mapping(given)
 
 
 def as_keys(given: Any, argument: str) -> list[Key]:

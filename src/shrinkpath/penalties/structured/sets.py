@@ -12,7 +12,7 @@ from shrinkpath import checks
 from shrinkpath.arrays import Flags, Floats, Ints
 from shrinkpath.errors import InputError
 from shrinkpath.naming import ABSENT, Key, as_mapping
-from shrinkpath.penalties.structured.columns import Columns, as_keys
+from shrinkpath.penalties.structured.columns import Columns, as_keys, by_name
 
 GivenSets = list[list[Key]] | dict[Any, list[Key]]
 GivenWeights = list[float] | dict[Any, float] | None
@@ -85,7 +85,7 @@ def as_sets(given: Any) -> GivenSets:
 
 
 def as_groups(given: Any) -> list[Any] | dict[Key, Any]:
-    named = as_mapping(given)
+    named = by_name(given, "groups")
     array = checks.as_array(given if named is None else np.array(list(named.values()), object), "groups")
     if array.ndim != 1 or not len(array):
         raise InputError(
@@ -98,7 +98,7 @@ def as_groups(given: Any) -> list[Any] | dict[Key, Any]:
 def as_weights(given: Any) -> GivenWeights:
     if given is None:
         return None
-    named = as_mapping(given)
+    named = by_name(given, "weights")
     array = checks.as_array(given if named is None else list(named.values()), "weights")
     if array.ndim != 1:
         raise InputError("The penalty's weights must be a list of numbers, or a dict of them by name.")

@@ -8,10 +8,10 @@ import numpy as np
 
 from shrinkpath.arrays import Floats, Ints
 from shrinkpath.errors import InputError
-from shrinkpath.naming import Key, Naming, as_mapping
+from shrinkpath.naming import Key, Naming
 from shrinkpath.penalties.structured.base import Structure, Structured
 from shrinkpath.penalties.structured.cap import as_norm
-from shrinkpath.penalties.structured.columns import Columns, as_keys
+from shrinkpath.penalties.structured.columns import Columns, as_keys, by_name
 from shrinkpath.penalties.structured.forest import plant
 from shrinkpath.penalties.structured.nested import Nested
 from shrinkpath.penalties.structured.sets import as_weights
@@ -85,7 +85,7 @@ class TreeLasso(Structured):
 
 
 def _as_parents(given: Any) -> list[Key] | dict[Key, Key]:
-    named = as_mapping(given)
+    named = by_name(given, "parents")
     if isinstance(given, str | set | frozenset) or not isinstance(given, Iterable):
         raise InputError(f"parents is {given!r:.60}. It must be a list with each column's parent, or a dict.")
     listed = named.values() if named is not None else given.tolist() if hasattr(given, "tolist") else given
