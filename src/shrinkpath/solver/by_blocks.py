@@ -9,7 +9,7 @@ from shrinkpath.solver.blockwise import Blockwise, blockwise, singly
 from shrinkpath.solver.curvature import Curvature
 from shrinkpath.solver.newton import follow_compiled
 from shrinkpath.solver.objective import Objective
-from shrinkpath.solver.point import Trail
+from shrinkpath.solver.point import Trail, shortfalls
 from shrinkpath.solver.semismooth import SemismoothNewton
 from shrinkpath.solver.sweeper import sweeper
 from shrinkpath.solver.working_set import WorkingSet
@@ -54,6 +54,8 @@ class ByBlocks:
         descent = self._descent(terms, MOST_SWEEPS if final else self._break_even(len(places)), final)
         newton, attempts = SemismoothNewton(blocks, curvature, objective.family.quadratic), Counter[int]()
         done = follow_compiled(self._loss, None, block, terms, descent, point, trail, 0)
+        if len(short := shortfalls(trail, done)):  # the sweeps stood still before their patience ran out
+            working.return_to(trail, done := short[0])
         while done < len(trail.lambdas):  # a few sweeps after each step leave the certificate's witness
             newton.improve(self._loss, objective.family.hessian_pointer(), block, terms, point)
             attempts[done] += 1

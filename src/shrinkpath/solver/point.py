@@ -164,3 +164,8 @@ class Point(NamedTuple):
             residual[i] = self.residual[i]
         trail.loss[t] = self.state[LOSS]
         trail.breach[t] = worst if math.isfinite(self.state[LOSS]) else math.inf
+
+
+def shortfalls(trail: Trail, done: int) -> Ints:
+    """Which of the first `done` lambdas missed their goal."""
+    return (trail.breach[:done] > 1.1 * (trail.goals + trail.floors)[:done]).nonzero()[0]

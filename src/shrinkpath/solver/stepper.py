@@ -14,7 +14,7 @@ from shrinkpath.solver.coordinate import CoordinateDescent
 from shrinkpath.solver.curvature import empty_curvature
 from shrinkpath.solver.dual import DualNewton
 from shrinkpath.solver.objective import Objective
-from shrinkpath.solver.point import Trail
+from shrinkpath.solver.point import Trail, shortfalls
 from shrinkpath.solver.tangent import follow_tangents
 from shrinkpath.solver.working_set import WorkingSet
 
@@ -60,20 +60,17 @@ class Stepper:
 
     def _mend(self, trail: Trail) -> None:
         """Tries again where sweeps fell short, and keeps the better result."""
-        working, lead = self._working, self._objective.design.outputs
-        short = (trail.breach > 1.1 * (trail.goals + trail.floors)).nonzero()[0]
+        working, short = self._working, shortfalls(trail, len(trail.lambdas))
         for t in short:
             attempt = Trail(*(values[t : t + 1].copy() for values in trail))
-            working.move_to(*np.split(trail.coef[t], [lead]))
-            working.stand_at(trail.lambdas[t])
+            working.return_to(trail, t)
             follow_tangents(self._factor(), working, attempt)
             self._sweeper(final=True).follow(attempt, 0)
             if attempt.breach[0] < trail.breach[t]:
                 for values, own in zip(trail, attempt, strict=True):
                     values[t] = own[0]
         if len(short):
-            working.move_to(*np.split(trail.coef[-1], [lead]))
-            working.stand_at(trail.lambdas[-1])
+            working.return_to(trail, -1)
 
     def _structured(self, trail: Trail) -> int:
         """Solves the positive lambdas, if a structured penalty has any columns."""

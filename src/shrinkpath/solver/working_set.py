@@ -4,7 +4,7 @@ import numpy as np
 
 from shrinkpath.arrays import Flags, Floats, Ints, aligned_rows
 from shrinkpath.solver.objective import Objective
-from shrinkpath.solver.point import EARLIER_LAM, LAM, Point
+from shrinkpath.solver.point import EARLIER_LAM, LAM, Point, Trail
 
 
 class WorkingSet:
@@ -59,6 +59,10 @@ class WorkingSet:
     def stand_at(self, lam: float) -> None:
         """Takes the point for the solution at this lambda, with no path behind it to extend."""
         self.point.state[[LAM, EARLIER_LAM]] = lam
+
+    def return_to(self, trail: Trail, t: int) -> None:
+        self.move_to(*np.split(trail.coef[t], [self._lead]))
+        self.stand_at(trail.lambdas[t])
 
     def _lay_out(self) -> None:
         objective, size = self._objective, len(self.columns) + self._lead
