@@ -13,6 +13,7 @@ MARGIN = 0.4  # how much faster than its trend a column's level may rise, per un
 LONGEST_BATCH = 64
 BEARABLE = 0.1  # the doubt, as a share of the threshold, that scanning fewer residuals may add
 BUFFER = 2**18, 2**20  # the scores that a batch may have: between these, a sixteenth as many as X has entries
+WORTHWHILE = 12  # lambdas that it may have past the upper one, or very wide X would be scanned for each
 STEERING = 500_000  # entries of a block that can be read while Python steers one batch
 FAR_SPARE = 1000  # idle columns worth carrying to save a pass over a far matrix
 
@@ -50,7 +51,8 @@ class Screen:
         if self._objective.problem.matrix.far:
             return self._plan_far(lambdas[:FAR_LANES], active)
         design, arrival, lanes = self._design, self._arrival, self._design.lanes
-        room = min(max(len(design.rows) * self._objective.width // 16, BUFFER[0]), BUFFER[1])
+        most = max(BUFFER[1], WORTHWHILE * design.p)
+        room = min(max(len(design.rows) * self._objective.width // 16, BUFFER[0]), most)
         count = min(len(lambdas), LONGEST_BATCH, max(room // design.p // lanes, 1) * lanes)
 
         def excess() -> float:
