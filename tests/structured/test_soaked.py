@@ -16,6 +16,7 @@ FOUND = {
     "huber(delta=0.05), TreeLasso": (2, 1145),  # Newton steps crawled where the loss is linear
     "tweedie(power=1.05), GroupLasso": (2, 1505),  # a group's scales differ by 1e5
     "huber(delta=1.345), GraphLasso": (3, 1795),  # sweeps stood still before Newton steps had a turn
+    "cox(ties=breslow), MultiTask": (4, 2170),  # an optimal fit had a witness of rounding errors
 }
 
 

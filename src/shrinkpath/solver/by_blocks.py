@@ -4,7 +4,7 @@ from collections import Counter
 
 import numpy as np
 
-from shrinkpath.solver.block_descent import LAST_LAM, BlockDescent, block_descent
+from shrinkpath.solver.block_descent import CAUTION, LAST_LAM, BlockDescent, block_descent
 from shrinkpath.solver.blockwise import Blockwise, blockwise, singly
 from shrinkpath.solver.curvature import Curvature
 from shrinkpath.solver.newton import follow_compiled
@@ -18,6 +18,7 @@ LARGEST_MODEL = 4000  # 128 MB, and as much again to solve it
 MOST_SWEEPS = 20_000
 SPARSE_SWEEPS = 300
 CLOSING_SWEEPS = 6
+CLOSING_CAUTION = 8  # rounding can drive a stalled descent's so high that its witness has no digits left
 MOST_NEWTON_STEPS = 40
 
 
@@ -59,7 +60,7 @@ class ByBlocks:
         while done < len(trail.lambdas):  # a few sweeps after each step leave the certificate's witness
             newton.improve(self._loss, objective.family.hessian_pointer(), block, terms, point)
             attempts[done] += 1
-            descent.tally[LAST_LAM] = np.nan
+            descent.tally[[LAST_LAM, CAUTION]] = np.nan, min(descent.tally[CAUTION], CLOSING_CAUTION)
             descent = descent._replace(patience=CLOSING_SWEEPS, final=attempts[done] >= MOST_NEWTON_STEPS)
             stop = done + 1 if descent.final else None
             part = trail._replace(lambdas=trail.lambdas[:stop])
