@@ -83,7 +83,7 @@ SWEEP: dict[str, Callable[[], Problem]] = {
     "square-logistic": lambda: simulated(autoregressive(900, 800, 0.5), "binomial", min_ratio=1e-3),
     "sparse-small": lambda: simulated(scattered(300, 5_000, 0.03)),
     "sparse-medium": lambda: simulated(scattered(1_500, 12_000, 0.02), "binomial"),
-    "sparse-20000": lambda: simulated(scattered(60_000, 80_000, 0.0005), min_ratio=0.012),
+    "sparse-20000": lambda: simulated(scattered(60_000, 80_000, 0.0005), min_ratio=0.007),
     "sparse-logistic": lambda: simulated(scattered(10_000, 40_000, 0.003), "binomial", min_ratio=0.05),
     "gasoline": lambda: real("gasoline"),
     "we8there": lambda: real("we8there", container=sparse.csc_matrix),
