@@ -120,6 +120,11 @@ def test_the_way_of_saving_does_not_matter(read, form):
     assert_frame_equal(read(SAME[form], text=["id"]), TABLE, check_exact=True)
 
 
+def test_thousands_of_columns_in_parquet(read):
+    wide = pl.DataFrame(np.random.default_rng(0).normal(size=(3, 2500)), orient="row")
+    assert_frame_equal(read(parquet(wide)), wide, check_exact=True)
+
+
 WORDS = st.text("ab ,;|\t\"'#\n-é", min_size=1, max_size=6).map("x{}x".format)
 NUMBERS = st.none() | st.floats(allow_nan=False, allow_infinity=False)
 

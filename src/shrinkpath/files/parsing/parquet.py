@@ -17,11 +17,9 @@ from shrinkpath.files.spelling import Spelling
 def parquet_frame(content: bytes, file: File, text: Collection[str], spelling: Spelling) -> pl.DataFrame:
     """Numbers keep their types, and all else becomes text."""
     frame = _read(content, file)
-    is_text = are_text(frame.columns, text)
-    return pl.DataFrame(
-        column.cast(pl.String) if kept else _nulled(column, spelling)
-        for column, kept in zip(frame, is_text, strict=True)
-    )
+    columns = zip(frame, are_text(frame.columns, text), strict=True)
+    # A list: Polars takes a generator in chunks, as if of rows.
+    return pl.DataFrame([each.cast(pl.String) if kept else _nulled(each, spelling) for each, kept in columns])
 
 
 def parquet_rows(content: bytes, file: File) -> list[Row]:
