@@ -139,7 +139,9 @@ def main() -> None:
     n, p = options.shape
     for kind, interface in itertools.product(options.kinds, options.interfaces):
         X, run = KINDS[kind](n, p), partial(INTERFACES[interface], threads=options.threads)
-        lasso = timed(partial(run, X, response(X, "gaussian"), "gaussian", sh.Lasso()), options.cap)
+        plain = partial(run, X, response(X, "gaussian"), "gaussian", sh.Lasso())
+        plain()  # imports
+        lasso = timed(plain, options.cap)
         print(f"\n{interface} on {kind} {n:,} x {p:,}, in multiples of the Gaussian lasso's {lasso:.3g} s\n")
         print(report.heading(["penalty", *options.families]))
         for penalty in options.penalties:

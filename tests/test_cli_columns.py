@@ -12,6 +12,7 @@ from commands import NAMES, assert_same, caller, simulated, table_of
 from numpy.testing import assert_allclose
 
 import shrinkpath as sh
+from shrinkpath.cli.missing_codes import missing_codes
 
 run = pytest.fixture(caller)
 table = pytest.fixture(simulated)
@@ -341,6 +342,12 @@ def test_outliers_and_doses_are_no_codes(run, table):
         percent=np.resize([20, 60, 99], 60),
     ).write_csv("data.csv")
     assert not cautions(run)
+
+
+def test_one_column_in_two_roles_is_looked_at_once():
+    time = pl.Series("time", [*range(30), -999])
+    [caution] = missing_codes([time, time])
+    assert caution.startswith("-999 lies far from the other values of 'time'.")
 
 
 def test_rows_of_one_subject_stay_together(run, table):

@@ -15,7 +15,8 @@ BATCH = 1_000_000  # cells
 
 def missing_codes(columns: Iterable[pl.Series]) -> list[str]:
     found: dict[float, list[str]] = {}
-    numeric = [column for column in columns if column.dtype.is_numeric() and len(column) >= ENOUGH_ROWS]
+    distinct = {column.name: column for column in columns}.values()  # one column may have two roles
+    numeric = [column for column in distinct if column.dtype.is_numeric() and len(column) >= ENOUGH_ROWS]
     step = BATCH // len(numeric[0]) + 1 if numeric else 1
     for start in range(0, len(numeric), step):
         batch = numeric[start : start + step]
