@@ -8,6 +8,7 @@ import polars as pl
 from shrinkpath.arrays import Floats
 from shrinkpath.checks import listing
 from shrinkpath.cli.copies import ENOUGH_ROWS
+from shrinkpath.threads import slices
 
 NINES = [10**digits - 1 for digits in range(1, 10)]
 BATCH = 1_000_000  # cells
@@ -18,8 +19,8 @@ def missing_codes(columns: Iterable[pl.Series]) -> list[str]:
     distinct = {column.name: column for column in columns}.values()  # one column may have two roles
     numeric = [column for column in distinct if column.dtype.is_numeric() and len(column) >= ENOUGH_ROWS]
     step = BATCH // len(numeric[0]) + 1 if numeric else 1
-    for start in range(0, len(numeric), step):
-        batch = numeric[start : start + step]
+    for part in slices(len(numeric), step):
+        batch = numeric[part]
         for j, code in _codes(pl.DataFrame(batch).to_numpy().astype(float, copy=False)):
             found.setdefault(code, []).append(batch[j].name)
     return [

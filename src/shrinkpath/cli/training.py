@@ -113,10 +113,8 @@ def _with_features(facts: dict[str, str], model: Model, options: Fit) -> dict[st
     features += "; missing values are the training rows' mean" * bool(model.impute)
     rows = list(facts.items())
     rows.insert([*facts].index("Samples") + 1, ("Features", features))
-    target = f"{facts['Target']} is {model.positive!r}" + ". --positive picks the other class" * (
-        options.positive is None
-    )
-    modelled = {} if model.positive is None else {"Target": target}
+    hint = ". --positive picks the other class" * (options.positive is None)
+    modelled = {} if model.positive is None else {"Target": f"{facts['Target']} is {model.positive!r}{hint}"}
     return dict(rows) | modelled
 
 

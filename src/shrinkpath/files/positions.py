@@ -11,7 +11,7 @@ from shrinkpath.files.parsing.workbook import table_sheets
 
 
 def sheets_of(file: Path) -> list[str]:
-    """Those of a workbook that hold a table. `read_table` takes the first."""
+    """Those that hold a table, in a workbook of several sheets. `read_table` takes the first."""
     if not (file := file.expanduser()).is_file():
         return []
     with file.open("rb") as stream:

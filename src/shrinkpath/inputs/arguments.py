@@ -51,9 +51,8 @@ def per_column(given: Any, name: str, matrix: Matrix, default: float, free: Sequ
 
     if given is None:
         return usual(default)
-    if (index := checks.row_index(given)) is not None and set(map(str, index)) == set(
-        matrix.naming.given or ()
-    ):
+    index = checks.row_index(given)
+    if index is not None and set(map(str, index)) == set(matrix.naming.given or ()):
         given = given.rename(index=str)  # columns that are named by numbers, such as gene IDs
     if (named := as_mapping(given)) is not None:
         entries = matrix.naming.entries(named, name)

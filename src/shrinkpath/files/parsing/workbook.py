@@ -38,9 +38,11 @@ def sheet_rows(content: bytes, file: File, sheet: str | None) -> list[Row]:
 
 
 def table_sheets(content: bytes, file: File) -> list[str]:
-    """The visible ones that are more than a cover, of a workbook that `sheet_rows` has passed."""
+    """The visible ones that are more than a cover, if a workbook that `sheet_rows` passed has a choice."""
     with _refusing_damage(file):
         book = CalamineWorkbook.from_filelike(BytesIO(content))
+        if len(book.sheet_names) < 2:  # spares parsing it again
+            return []
         return [cells.name for cells in _sheets(book) if _is_table(cells)]
 
 
