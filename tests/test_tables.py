@@ -18,9 +18,9 @@ from numpy.testing import assert_array_equal
 from polars.testing import assert_frame_equal
 
 import shrinkpath as sh
-from shrinkpath.files import content
-from shrinkpath.files.positions import row_lines
-from shrinkpath.files.tables import ROW_NAMES, csv_text
+from shrinkpath.data import content
+from shrinkpath.data.tables.positions import row_lines
+from shrinkpath.data.tables.reading import ROW_NAMES, csv_text
 
 TEXT = "id,site,dose,y\n007,Köln,0.25,1\n008,Oslo,NA,0\n009,Oslo,-1234.5,1\n"
 TABLE = pl.DataFrame(

@@ -8,12 +8,13 @@ if TYPE_CHECKING:
     from shrinkpath.classical.lars import lars
     from shrinkpath.classical.least_squares import least_squares
     from shrinkpath.classical.stepwise import stepwise
+    from shrinkpath.data.gene_sets import read_gene_sets
+    from shrinkpath.data.genetics.match import Match
+    from shrinkpath.data.genetics.plink import Genotypes, read_plink
+    from shrinkpath.data.labels import read_classes
+    from shrinkpath.data.tables.reading import read_table
     from shrinkpath.errors import ConvergenceWarning, InputError
     from shrinkpath.families import Cox, Huber, NegativeBinomial, Survival, Tweedie
-    from shrinkpath.files.gene_sets import read_gene_sets
-    from shrinkpath.files.labels import read_classes
-    from shrinkpath.files.plink import Genotypes, read_plink
-    from shrinkpath.files.tables import read_table
     from shrinkpath.fitting import fit
     from shrinkpath.penalties import (
         CAP,
@@ -33,7 +34,7 @@ if TYPE_CHECKING:
         TreeLasso,
     )
     from shrinkpath.report import write_report
-    from shrinkpath.results import Match, Model, Path, VariantWarning, load
+    from shrinkpath.results import Model, Path, VariantWarning, load
     from shrinkpath.selection import (
         Assessment,
         Comparison,
@@ -53,10 +54,11 @@ _NAMES = {
     "classical.least_squares": ["least_squares"],
     "classical.stepwise": ["stepwise"],
     "errors": ["ConvergenceWarning", "InputError"],
-    "files.gene_sets": ["read_gene_sets"],
-    "files.labels": ["read_classes"],
-    "files.plink": ["Genotypes", "read_plink"],
-    "files.tables": ["read_table"],
+    "data.genetics.match": ["Match"],
+    "data.gene_sets": ["read_gene_sets"],
+    "data.labels": ["read_classes"],
+    "data.genetics.plink": ["Genotypes", "read_plink"],
+    "data.tables.reading": ["read_table"],
     "families": ["Cox", "Huber", "NegativeBinomial", "Survival", "Tweedie"],
     "fitting": ["fit"],
     "penalties": [
@@ -77,7 +79,7 @@ _NAMES = {
         "MultiTask",
     ],
     "report": ["write_report"],
-    "results": ["Match", "Model", "Path", "VariantWarning", "load"],
+    "results": ["Model", "Path", "VariantWarning", "load"],
     "selection": [
         "Assessment",
         "Comparison",

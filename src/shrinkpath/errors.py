@@ -1,4 +1,9 @@
-"""What the package raises and warns."""
+"""What the package raises and warns, and how its messages name an option."""
+
+import shlex
+from contextvars import ContextVar
+
+ON_COMMAND_LINE = ContextVar("on_command_line", default=False)
 
 
 class InputError(ValueError):
@@ -7,3 +12,13 @@ class InputError(ValueError):
 
 class ConvergenceWarning(UserWarning):
     """A solution missed its tolerance. `violation` on the result says by how much."""
+
+
+def option(name: str, value: object = None) -> str:
+    """As the caller would write it: `fold_groups='site'` in Python, and `--fold-groups site` in a shell."""
+    if not ON_COMMAND_LINE.get():
+        return f"{name}={'...' if value is None else repr(value)}"
+    flag = "covariate" if name == "covariates" else name.replace("_", "-")
+    if value is None or isinstance(value, bool):
+        return f"--no-{flag}" if value is False else f"--{flag}"
+    return f"--{flag} {shlex.quote(str(value))}"

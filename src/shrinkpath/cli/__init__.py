@@ -12,7 +12,7 @@ import typer
 import shrinkpath
 from shrinkpath.cli.options import Assess, Demo, Fit, Predict
 from shrinkpath.cli.wording import reworded
-from shrinkpath.errors import InputError
+from shrinkpath.errors import ON_COMMAND_LINE, InputError
 
 WORK = {Fit: "training", Predict: "prediction", Assess: "assessment", Demo: "demonstration"}
 
@@ -56,8 +56,11 @@ def main() -> None:
 
 def execute() -> None:
     warnings.formatwarning = lambda message, *where, **more: f"Warning: {reworded(str(message))}\n"
+    before = ON_COMMAND_LINE.set(True)
     try:
         app(prog_name="shrinkpath")
     except InputError as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(2)
+    finally:
+        ON_COMMAND_LINE.reset(before)

@@ -8,8 +8,8 @@ import polars as pl
 from shrinkpath.cli import choices, dataset, terminal
 from shrinkpath.cli.options import Assess, flag
 from shrinkpath.cli.output import guarding, write_all
+from shrinkpath.data.tables.reading import csv_text
 from shrinkpath.errors import InputError
-from shrinkpath.files.tables import csv_text
 from shrinkpath.selection import Assessment, assess
 from shrinkpath.selection.assessment import CAUTION, SPREAD, _spread, wins
 

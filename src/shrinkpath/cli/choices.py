@@ -6,9 +6,9 @@ from typing import Any
 
 from shrinkpath.cli.options import Analysis, flag
 from shrinkpath.cli.wording import rewording, without_reading_options
+from shrinkpath.data import structures
 from shrinkpath.errors import InputError
 from shrinkpath.families import KINDS, Family
-from shrinkpath.files import structures
 from shrinkpath.penalties import PENALTIES, Penalty
 
 FAMILIES = {name.replace("_", "-"): kind for name, kind in KINDS.items()}

@@ -19,8 +19,8 @@ from shrinkpath.cli.samples import Samples, lacking
 from shrinkpath.cli.table import Table
 from shrinkpath.cli.target import Target
 from shrinkpath.cli.wording import rewording
+from shrinkpath.data.genetics.plink import Genotypes
 from shrinkpath.errors import InputError
-from shrinkpath.files.plink import Genotypes
 
 ROLES = ("id", *choices.SURVIVAL, "weights", "offset", "fold_groups")
 PASSED_ON = (

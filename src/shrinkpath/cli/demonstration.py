@@ -7,7 +7,7 @@ from shrinkpath.cli import terminal, training
 from shrinkpath.cli.options import Demo
 from shrinkpath.cli.output import write_all
 from shrinkpath.cli.recipe import Recipe
-from shrinkpath.files.tables import csv_text
+from shrinkpath.data.tables.reading import csv_text
 from shrinkpath.selection import cross_validate
 from shrinkpath.simulation import simulate
 

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 import numpy as np
 import polars as pl
 
-from shrinkpath.files.tables import ROW_NAMES
+from shrinkpath.data.tables.reading import ROW_NAMES
 from shrinkpath.inputs import is_identifier
 
 UNIT = "sample|subject|patient|participant|person|individual|specimen|record|case|animal|mouse|donor"

@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
+from shrinkpath.atomic import replacing
 from shrinkpath.errors import InputError
-from shrinkpath.files.atomic import replacing
 
 
 @contextmanager

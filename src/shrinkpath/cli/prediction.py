@@ -14,8 +14,8 @@ from shrinkpath.cli.output import guarding, write_all
 from shrinkpath.cli.recipe import Recipe
 from shrinkpath.cli.samples import Samples, lacking
 from shrinkpath.cli.table import Table
+from shrinkpath.data.tables.reading import csv_text
 from shrinkpath.errors import InputError
-from shrinkpath.files.tables import csv_text
 from shrinkpath.results import Model, load
 
 

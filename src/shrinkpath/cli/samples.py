@@ -12,10 +12,10 @@ from shrinkpath.cli.identifiers import identifiers, may_count_rows
 from shrinkpath.cli.options import Source
 from shrinkpath.cli.table import Table
 from shrinkpath.cli.wording import reworded, rewording, with_reading_options, without_reading_options
+from shrinkpath.data.genetics.plink import read_plink
+from shrinkpath.data.labels import fid_or_iid, join, mostly_shared, plink_ids, read_classes, read_labels
+from shrinkpath.data.tables.reading import ROW_NAMES, read_table
 from shrinkpath.errors import InputError
-from shrinkpath.files.labels import fid_or_iid, join, mostly_shared, plink_ids, read_classes, read_labels
-from shrinkpath.files.plink import read_plink
-from shrinkpath.files.tables import ROW_NAMES, read_table
 from shrinkpath.progress import Progress
 
 SEPARATORS = {"tab": "\t", "\\t": "\t", "space": " "}

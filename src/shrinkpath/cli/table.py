@@ -8,10 +8,10 @@ from unicodedata import normalize
 import polars as pl
 
 from shrinkpath.checks import listing
+from shrinkpath.data.tables.positions import row_lines, sheets_of
+from shrinkpath.data.tables.reading import ROW_NAMES
+from shrinkpath.data.tables.spelling import MISSING, NUMERAL
 from shrinkpath.errors import InputError
-from shrinkpath.files.positions import row_lines, sheets_of
-from shrinkpath.files.spelling import MISSING, NUMERAL
-from shrinkpath.files.tables import ROW_NAMES
 
 
 class Table:

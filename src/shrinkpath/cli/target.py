@@ -8,9 +8,9 @@ from shrinkpath.checks import listing
 from shrinkpath.cli import choices
 from shrinkpath.cli.options import Analysis
 from shrinkpath.cli.samples import Samples, is_cls
+from shrinkpath.data.tables.spelling import NUMERAL
 from shrinkpath.errors import InputError
 from shrinkpath.families import Family, Survival, as_family
-from shrinkpath.files.spelling import NUMERAL
 
 FEW = 10  # whole numbers that may as well be codes for classes
 TRUTH = {"false": 0, "no": 0, "true": 1, "yes": 1}

@@ -16,8 +16,8 @@ from shrinkpath.cli.options import Fit
 from shrinkpath.cli.output import guarding, write_all
 from shrinkpath.cli.recipe import Recipe
 from shrinkpath.cli.wording import reworded
+from shrinkpath.data.tables.reading import csv_text
 from shrinkpath.errors import InputError
-from shrinkpath.files.tables import csv_text
 from shrinkpath.report import render
 from shrinkpath.results import Model
 from shrinkpath.selection import CrossValidation, cross_validate

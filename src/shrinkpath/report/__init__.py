@@ -7,8 +7,8 @@ from platform import python_version
 
 import numpy as np
 
+from shrinkpath.atomic import replacing
 from shrinkpath.errors import InputError
-from shrinkpath.files.atomic import replacing
 from shrinkpath.penalties import Stepwise
 from shrinkpath.report import facts, paths, prediction
 from shrinkpath.report.text import TEMPLATES

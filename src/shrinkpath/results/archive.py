@@ -11,9 +11,9 @@ from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
 
+from shrinkpath.atomic import replacing
 from shrinkpath.errors import InputError
 from shrinkpath.families import KINDS, Classes
-from shrinkpath.files.atomic import replacing
 from shrinkpath.penalties import PENALTIES
 from shrinkpath.results.baseline import Baseline
 from shrinkpath.results.grouping import Grouping

@@ -11,7 +11,7 @@ from shrinkpath.inputs import in_task, is_by_task, matching_matrix, predictable
 from shrinkpath.penalties import Penalty, Stepwise
 from shrinkpath.results.baseline import Baseline
 from shrinkpath.results.link import link
-from shrinkpath.results.match import MAX_UNMATCHED, Match, is_genotypes
+from shrinkpath.results.matching import MAX_UNMATCHED, Matchable, Matched
 from shrinkpath.results.setting import Setting
 from shrinkpath.solver import Solution
 
@@ -85,16 +85,18 @@ class Result:
         """What to know of how the penalty met X, such as members of sets that are not among its columns."""
         return self._setting.notes
 
-    def match(self, genotypes: Any, max_unmatched: float = MAX_UNMATCHED) -> Match:
+    def match(self, genotypes: Any, max_unmatched: float = MAX_UNMATCHED) -> Matched:
         """How the selected variants are found in another cohort, by ID and alleles.
 
         The result can stand for X in `predict` and `score`, which then do not warn. They refuse it if more
         than `max_unmatched` of the variants' weight is unmatched.
         """
-        return Match(self._setting, self._solution, genotypes, max_unmatched)
+        if not isinstance(genotypes, Matchable):
+            raise InputError(f"genotypes must come from read_plink, and is a {type(genotypes).__name__}.")
+        return genotypes.matched(self._setting, self._solution, max_unmatched)
 
-    def _matched(self, X: Any) -> Match:
-        if not isinstance(X, Match):
+    def _matched(self, X: Any) -> Matched:
+        if not isinstance(X, Matched):
             return self.match(X).announced()
         if X.solution is not self._solution:
             raise InputError("X was matched to another model or path. Call match on this one.")
@@ -129,7 +131,7 @@ class Result:
         setting = self._setting
         if checks.choice(kind, "kind", ("response", "link", "class")) == "class" and setting.classes is None:
             raise InputError(f"kind is 'class', and the {self.family} family has none. Use 'response'.")
-        if isinstance(X, Match) or (setting.panel and is_genotypes(X)):
+        if isinstance(X, Matched) or (setting.panel and isinstance(X, Matchable)):
             solution, matrix = self._matched(X).aligned()
         else:
             matrix = predictable(matching_matrix(X, setting.naming), setting.impute)

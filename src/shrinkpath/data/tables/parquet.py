@@ -7,11 +7,11 @@ import numpy as np
 import polars as pl
 
 from shrinkpath.checks import listing
+from shrinkpath.data.content import File
+from shrinkpath.data.tables.frames import INDEX, ROW_NAMES, are_text
+from shrinkpath.data.tables.rows import BREAK, Row, refuse_shape
+from shrinkpath.data.tables.spelling import Spelling
 from shrinkpath.errors import InputError
-from shrinkpath.files.content import File
-from shrinkpath.files.parsing.frames import INDEX, ROW_NAMES, are_text
-from shrinkpath.files.parsing.rows import BREAK, Row, refuse_shape
-from shrinkpath.files.spelling import Spelling
 
 
 def parquet_frame(content: bytes, file: File, text: Collection[str], spelling: Spelling) -> pl.DataFrame:

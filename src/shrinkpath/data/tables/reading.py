@@ -5,14 +5,14 @@ from collections.abc import Collection
 import polars as pl
 
 from shrinkpath.checks import choice
+from shrinkpath.data.content import File, read_bytes
+from shrinkpath.data.tables.formats import PARQUET, rows_of
+from shrinkpath.data.tables.frames import ROW_NAMES as ROW_NAMES
+from shrinkpath.data.tables.frames import by_column, by_row
+from shrinkpath.data.tables.layout import lay_out
+from shrinkpath.data.tables.parquet import parquet_frame
+from shrinkpath.data.tables.spelling import MISSING, Spelling
 from shrinkpath.errors import InputError
-from shrinkpath.files.content import File, read_bytes
-from shrinkpath.files.parsing.formats import PARQUET, rows_of
-from shrinkpath.files.parsing.frames import ROW_NAMES as ROW_NAMES
-from shrinkpath.files.parsing.frames import by_column, by_row
-from shrinkpath.files.parsing.layout import lay_out
-from shrinkpath.files.parsing.parquet import parquet_frame
-from shrinkpath.files.spelling import MISSING, Spelling
 
 # Where a spreadsheet may see a cell start: also after what is a separator in other locales.
 FORMULA = r'(^|[;\t\r\n])([ "]*[=+\-@\uff1d\uff0b\uff0d\uff20])|^([\t\r\n])'

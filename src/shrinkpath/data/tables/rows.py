@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
+from shrinkpath.data.content import File
 from shrinkpath.errors import InputError
-from shrinkpath.files.content import File
 
 BREAK = "\0"  # in no text file and no workbook
 MAX_CELLS, MAX_COLUMNS = 300_000_000, 5_000_000

@@ -9,10 +9,10 @@ from statistics import mode
 import polars as pl
 
 from shrinkpath.checks import listing
+from shrinkpath.data.content import File
+from shrinkpath.data.tables.rows import BREAK, Row, refuse_shape
+from shrinkpath.data.tables.spelling import MISSING
 from shrinkpath.errors import InputError
-from shrinkpath.files.content import File
-from shrinkpath.files.parsing.rows import BREAK, Row, refuse_shape
-from shrinkpath.files.spelling import MISSING
 
 SAMPLE_ROWS, SAMPLE_CELLS = 40, 200
 NUMBER = re.compile(r"[-+\N{MINUS SIGN}]?[.,]?\d[\d.,]*([eE][-+]?\d+)?")

@@ -10,12 +10,12 @@ import polars as pl
 
 from shrinkpath.arrays import Flags, Floats, Ints
 from shrinkpath.checks import listing
+from shrinkpath.data.tables.grid import Grid, read_cells
+from shrinkpath.data.tables.layout import Layout
+from shrinkpath.data.tables.spelling import Spelling
+from shrinkpath.data.tables.table import ROW_NAMES
 from shrinkpath.errors import InputError
-from shrinkpath.files.parsing.grid import Grid, read_cells
-from shrinkpath.files.parsing.layout import Layout
-from shrinkpath.files.spelling import Spelling
 
-ROW_NAMES = "row_names"
 INDEX = re.compile(r"Unnamed: 0(\.\d+)?|__index_level_0__")  # pandas' names for an index that has none
 PLINK_IDS = re.compile(r"#?[FI]ID", re.IGNORECASE)
 SUMMARY = re.compile(r"((grand )?totals?|sum|mean|median|average):?", re.IGNORECASE)

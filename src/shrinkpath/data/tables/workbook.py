@@ -11,9 +11,9 @@ from typing import IO, Any
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from shrinkpath.checks import listing
+from shrinkpath.data.content import STEP, File, refuse_size
+from shrinkpath.data.tables.rows import BREAK, Row, refuse_shape
 from shrinkpath.errors import InputError
-from shrinkpath.files.content import STEP, File, refuse_size
-from shrinkpath.files.parsing.rows import BREAK, Row, refuse_shape
 
 MAX_BYTES = 2 << 30
 MAX_CELLS = 50_000_000

@@ -3,11 +3,11 @@
 from pathlib import Path
 from typing import Any
 
+from shrinkpath.data.content import read_bytes
+from shrinkpath.data.tables.formats import PARQUET, ZIP, rows_of
+from shrinkpath.data.tables.layout import lay_out
+from shrinkpath.data.tables.workbook import table_sheets
 from shrinkpath.errors import InputError
-from shrinkpath.files.content import read_bytes
-from shrinkpath.files.parsing.formats import PARQUET, ZIP, rows_of
-from shrinkpath.files.parsing.layout import lay_out
-from shrinkpath.files.parsing.workbook import table_sheets
 
 
 def sheets_of(file: Path) -> list[str]:

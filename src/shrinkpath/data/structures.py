@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 import polars as pl
 
 from shrinkpath.checks import listing
+from shrinkpath.data.gene_sets import read_gene_sets
+from shrinkpath.data.tables.reading import read_table
+from shrinkpath.data.tables.spelling import MISSING
 from shrinkpath.errors import InputError
-from shrinkpath.files.gene_sets import read_gene_sets
-from shrinkpath.files.spelling import MISSING
-from shrinkpath.files.tables import read_table
 
 NO_PARENT = ("-1", "-", "None", "none", "root")
 

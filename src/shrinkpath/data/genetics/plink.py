@@ -11,14 +11,18 @@ import polars as pl
 
 from shrinkpath import checks
 from shrinkpath.arrays import Array, Ints
-from shrinkpath.designs.base import Matrix, Source
+from shrinkpath.data.genetics.match import Match
+from shrinkpath.data.genetics.plink_bed import Bed
+from shrinkpath.data.genetics.plink_text import read_samples, read_variants, variant_names
+from shrinkpath.designs.base import Matrix
 from shrinkpath.designs.joined import JoinedMatrix
 from shrinkpath.designs.packed import PackedMatrix
 from shrinkpath.errors import InputError
-from shrinkpath.files.plink_bed import Bed
-from shrinkpath.files.plink_text import read_samples, read_variants, variant_names
 from shrinkpath.inputs import Frame, as_matrix, column_names
 from shrinkpath.naming import Levels
+from shrinkpath.results.matching import Matchable
+from shrinkpath.results.setting import Setting
+from shrinkpath.solver import Solution
 from shrinkpath.threads import thread_pool
 
 Prefix = str | os.PathLike[str]
@@ -58,7 +62,7 @@ def read_plink(
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Genotypes(Source):
+class Genotypes(Matchable):
     """An X with a row for each sample, and a column for each variant and then for each covariate.
 
     Attributes:
@@ -185,6 +189,9 @@ class Genotypes(Source):
         naming = dense.naming
         free = [len(names) + j for j, node in enumerate(naming.origin) if naming.name(node) in self._free]
         return JoinedMatrix(packed, dense, (*names, *(dense.names or ())), free)
+
+    def matched(self, setting: Setting, solution: Solution, max_unmatched: float) -> Match:
+        return Match(setting, solution, self, max_unmatched)
 
     def _packed(self, names: tuple[str, ...] | None = None) -> PackedMatrix:
         return PackedMatrix(

@@ -2,46 +2,31 @@
 
 import warnings
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any, Self
 
 import numpy as np
+import polars as pl
 
 from shrinkpath import checks
 from shrinkpath.arrays import Flags, Floats
-from shrinkpath.designs.base import Matrix, Source
+from shrinkpath.data.genetics.alleles import pair
+from shrinkpath.designs.base import Matrix
 from shrinkpath.display import table
 from shrinkpath.errors import InputError
 from shrinkpath.inputs import predictable
 from shrinkpath.results.convergence import outside_level
+from shrinkpath.results.matching import Matched
 from shrinkpath.results.panel import VariantWarning
 from shrinkpath.results.setting import Setting
 from shrinkpath.solver import Solution
 
-if TYPE_CHECKING:
-    import polars
-
-MAX_UNMATCHED = 0.2
 EVIDENCE = 10  # the log of the likelihood ratio from which a frequency speaks for the other allele
 
 
-def is_genotypes(X: Any) -> bool:
-    if not isinstance(X, Source):
-        return False
-    from shrinkpath.files.plink import Genotypes  # Polars is slow to import
-
-    return isinstance(X, Genotypes)
-
-
-class Match:
+class Match(Matched):
     """What `match` returns. A variant's weight is its share of the absolute standardized coefficients."""
 
     def __init__(self, setting: Setting, solution: Solution, genotypes: Any, max_unmatched: float) -> None:
-        import polars
-
-        from shrinkpath.results.alleles import pair
-
-        if not is_genotypes(genotypes):
-            raise InputError(f"genotypes must come from read_plink, and is a {type(genotypes).__name__}.")
         panel = setting.require_panel("Matching variants").only(solution.support)
         self.solution, self._setting = solution, setting
         self._genotypes: Any = genotypes
@@ -51,8 +36,8 @@ class Match:
             [known[j] for j in solution.support],
             genotypes.feature_names[: len(genotypes.variants)],
         )
-        ours = panel.variants.with_columns(name=polars.Series(names[:count], dtype=polars.String))
-        offered = genotypes.variants.with_columns(name=polars.Series(theirs))
+        ours = panel.variants.with_columns(name=pl.Series(names[:count], dtype=pl.String))
+        offered = genotypes.variants.with_columns(name=pl.Series(theirs))
         pairs = pair(ours, offered, by_name=theirs == known[: panel.count])
         self._there = pairs["there"].fill_null(-1).to_numpy()
         self._swapped = pairs["status"].str.ends_with("swapped").to_numpy()
@@ -60,7 +45,7 @@ class Match:
         sizes = abs(solution.effects()[:, :count]).sum(axis=0)
         self._weight = sizes / (sizes.sum() or 1)
         self._frame = ours.select(
-            polars.col("name").alias("feature"),
+            pl.col("name").alias("feature"),
             "allele1",
             "allele2",
             pairs["status"],
@@ -74,12 +59,10 @@ class Match:
         """Of the variants' weight."""
         return min(float(self._weight[self._unmatched].sum()), 1.0)
 
-    def to_frame(self) -> "polars.DataFrame":
+    def to_frame(self) -> pl.DataFrame:
         """A row for each selected variant. Both frequencies are those of the model's allele1."""
-        import polars
-
         frequency, _ = self._frequencies(~self._unmatched)
-        return self._frame.with_columns(polars.Series("frequency", frequency).fill_nan(None))
+        return self._frame.with_columns(pl.Series("frequency", frequency).fill_nan(None))
 
     def doubts(self) -> list[str]:
         """What `predict` warns of. Ambiguous variants count only if the cohorts differ in some other way."""
@@ -93,7 +76,7 @@ class Match:
             )
         return notes
 
-    def announced(self) -> "Match":
+    def announced(self) -> Self:
         """Itself, after a refusal if too much is unmatched, or a warning of what is in doubt."""
         self._require_enough()
         if notes := self.doubts():

@@ -10,9 +10,9 @@ from typing import Any
 import polars as pl
 
 from shrinkpath.checks import listing
+from shrinkpath.data.content import File, lines_of, read_bytes
+from shrinkpath.data.tables.reading import read_table
 from shrinkpath.errors import InputError
-from shrinkpath.files.content import File, lines_of, read_bytes
-from shrinkpath.files.tables import read_table
 
 Key = tuple[str, ...]
 

@@ -7,9 +7,9 @@ import numpy as np
 import polars as pl
 
 from shrinkpath.arrays import Flags, Floats, Ints
-from shrinkpath.files.parsing.layout import Layout
-from shrinkpath.files.parsing.rows import BREAK
-from shrinkpath.files.spelling import Spelling, find_decimal, is_numeral, respelt
+from shrinkpath.data.tables.layout import Layout
+from shrinkpath.data.tables.rows import BREAK
+from shrinkpath.data.tables.spelling import Spelling, find_decimal, is_numeral, respelt
 
 Text = TypeVar("Text", pl.Series, pl.Expr)
 

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from itertools import chain, dropwhile, filterfalse, islice
 from statistics import mode
 
+from shrinkpath.data.content import File
+from shrinkpath.data.tables.rows import BREAK, Row
 from shrinkpath.errors import InputError
-from shrinkpath.files.content import File
-from shrinkpath.files.parsing.rows import BREAK, Row
 
 SEPARATORS = "\t;,|"  # on a tie the first wins: a comma may be a decimal mark
 SAMPLE = 25

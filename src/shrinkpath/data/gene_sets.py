@@ -2,8 +2,8 @@
 
 import re
 
+from shrinkpath.data.content import File, lines_of, read_bytes
 from shrinkpath.errors import InputError
-from shrinkpath.files.content import File, lines_of, read_bytes
 
 LAYOUT = "Each line needs a name, a description (which may be empty) and the genes, with tabs between them."
 PADDING = ("", "NA")  # what spreadsheets and R fill short rows with

@@ -1,11 +1,11 @@
 """Which format a file has, by its first bytes, and its rows in that format."""
 
+from shrinkpath.data.content import File, lines_of
+from shrinkpath.data.tables.delimited import find_separator, split
+from shrinkpath.data.tables.parquet import parquet_rows
+from shrinkpath.data.tables.rows import Row
+from shrinkpath.data.tables.workbook import sheet_rows
 from shrinkpath.errors import InputError
-from shrinkpath.files.content import File, lines_of
-from shrinkpath.files.parsing.delimited import find_separator, split
-from shrinkpath.files.parsing.parquet import parquet_rows
-from shrinkpath.files.parsing.rows import Row
-from shrinkpath.files.parsing.workbook import sheet_rows
 
 ZIP, OLD_EXCEL, PARQUET = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1\x15"
 

@@ -1,0 +1,1 @@
+"""A study's data: its files, and the `Dataset` that is made of them."""
