@@ -1,19 +1,23 @@
 """Tables in and out: text, Excel workbooks and Parquet."""
 
+import re
 from collections.abc import Collection
 
 import polars as pl
 
-from shrinkpath.checks import choice
+from shrinkpath.checks import choice, listing
 from shrinkpath.data.content import File, read_bytes
-from shrinkpath.data.tables.formats import PARQUET, rows_of
+from shrinkpath.data.tables.formats import PARQUET, ZIP, rows_of
 from shrinkpath.data.tables.frames import ROW_NAMES as ROW_NAMES
 from shrinkpath.data.tables.frames import by_column, by_row
 from shrinkpath.data.tables.layout import lay_out
 from shrinkpath.data.tables.parquet import parquet_frame
 from shrinkpath.data.tables.spelling import MISSING, Spelling
+from shrinkpath.data.tables.table import Table
+from shrinkpath.data.tables.workbook import table_sheets
 from shrinkpath.errors import InputError
 
+FEATURES_AS_ROWS = re.compile(rb"#1\.[23]\s|!Series_|(#.*\n)?#OTU ID\s")
 # Where a spreadsheet may see a cell start: also after what is a separator in other locales.
 FORMULA = r'(^|[;\t\r\n])([ "]*[=+\-@\uff1d\uff0b\uff0d\uff20])|^([\t\r\n])'
 
@@ -46,6 +50,33 @@ def read_table(
         missing: Spellings of a missing value beside the usual ones, such as "-999".
         encoding: Of a text file.
     """
+    return open_table(
+        file,
+        text=text,
+        transpose=transpose,
+        sheet=sheet,
+        separator=separator,
+        decimal=decimal,
+        header=header,
+        missing=missing,
+        encoding=encoding,
+    ).frame
+
+
+def open_table(
+    file: File,
+    *,
+    text: Collection[str] = (),
+    transpose: bool | None = None,
+    samples: Collection[str] = (),
+    sheet: str | None = None,
+    separator: str | None = None,
+    decimal: str | None = None,
+    header: int | None = None,
+    missing: Collection[str] = (),
+    encoding: str | None = None,
+) -> Table:
+    """As `read_table`, with what else the file tells. Without `transpose` the format decides."""
     text, missing = _strings(text), [*MISSING, *_strings(missing)]
     if decimal is not None:
         choice(decimal, "decimal", (".", ","))
@@ -54,14 +85,35 @@ def read_table(
     ):
         raise InputError(f"separator is {separator!r}. Give the one character between the cells of a line.")
     content = read_bytes(file)
+    if transpose is None:
+        transpose = bool(FEATURES_AS_ROWS.match(content))
     if content.startswith(PARQUET) and sheet is None:
         if not transpose:
-            return parquet_frame(content, file, text, Spelling(missing, ".", doubts_points=False))
+            plain = Spelling(missing, ".", doubts_points=False)
+            return Table(
+                str(file),
+                parquet_frame(content, file, text, plain),
+                lambda name: parquet_frame(content, file, [name], plain)[name],
+                lambda row: f"data row {row + 1} of {file}",
+            )
         header = 1
-    rows, separator = rows_of(content, file, sheet, separator, encoding)
-    del content
+    rows, separator = rows_of(content, file, sheet, separator, encoding or "utf-8")
+    sheets = table_sheets(content, file) if sheet is None and content.startswith(ZIP) else []
+    notes = {}
+    if len(sheets) > 1:
+        notes["Sheets"] = f"Only the sheet {sheets[0]!r} of {file} is read, and not {listing(sheets[1:])}."
     spelling = Spelling(missing, decimal, doubts_points=separator == ";" or decimal == ",")
-    return (by_row if transpose else by_column)(lay_out(rows, file, header), text, spelling)
+    read, layout = by_row if transpose else by_column, lay_out(rows, file, header)
+    frame = read(layout, text, spelling)
+
+    def place(row: int) -> str:
+        where = f"sample {frame[ROW_NAMES][row]!r}" if transpose else f"line {layout.rows[row].line}"
+        return f"{where} of {file}"
+
+    def written(name: str) -> pl.Series:
+        return read(layout, {*text, name}, spelling)[name]
+
+    return Table(str(file), frame, written, place, transposed=transpose, notes=notes)
 
 
 def _strings(values: Collection[str]) -> set[str]:
