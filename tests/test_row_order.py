@@ -46,3 +46,15 @@ def test_the_same_samples_in_another_order_are_refused(name, values, call):
     call(values)
     with pytest.raises(sh.InputError, match=f"^{name} has the index of (X|time) in another order"):
         call(values.sort_index())
+
+
+def test_an_x_that_knows_its_samples_is_asked():
+    class Known(np.ndarray):
+        def require_order(self, name, values):
+            if values is SITE:
+                raise sh.InputError(f"{name} is out of order")
+
+    known = X.to_numpy().view(Known)
+    sh.fit(known, Y, **SHORT)
+    with pytest.raises(sh.InputError, match="weights is out of order"):
+        sh.fit(known, Y, weights=SITE)

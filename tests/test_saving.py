@@ -12,6 +12,9 @@ from numpy.testing import assert_allclose, assert_array_equal
 from stored.make import answers, new_rows
 
 import shrinkpath as sh
+from shrinkpath.designs.base import Source
+from shrinkpath.inputs import as_matrix
+from shrinkpath.inputs.recipe import Recipe
 
 STORED = Path(__file__).parent / "stored"
 PATH_FIELDS = ["lambdas", "intercept", "coef", "violation", "converged", "n_selected", "deviance_ratio"]
@@ -103,6 +106,26 @@ def test_a_stored_file_predicts_as_when_it_was_written(file):
         assert_allclose(found[kind], values, rtol=1e-12, atol=1e-14)
 
 
+def test_what_the_command_of_version_1_knew_becomes_the_recipe(round_trip):
+    model = sh.load(STORED / "v1" / "command.npz")
+    for each in (model, round_trip(model)):
+        assert each.recipe == Recipe(targets=("t", "e", "sex"), strata="sex", id="who", missing=("-999",))
+        assert (each.has_offset, each.offset_name, each.training_moments) == (True, "dose", {})
+    plain = sh.load(STORED / "v1" / "cox.npz")
+    assert (plain.recipe, plain.has_offset, plain.guarantee) == (Recipe(), False, "optimal")
+
+
+def test_the_recipe_of_a_source_comes_back(base, round_trip):
+    class Read(Source):
+        recipe = Recipe(targets=("y",), id="who", transpose=True, missing=("-9", "?"))
+
+        def matrix(self, levels=None):
+            return as_matrix(base[0])
+
+    path = round_trip(sh.fit(Read(), base[1], penalty=sh.MCP(), offset=base[0][:, 0], n_lambdas=3))
+    assert (path[-1].recipe, path.has_offset, path.guarantee) == (Read.recipe, True, "stationary")
+
+
 def test_the_current_format_has_stored_files(saved):
     assert list(STORED.glob(f"v{entries(saved)['format_version']}/*.npz"))
 
@@ -119,11 +142,16 @@ def test_the_current_format_has_stored_files(saved):
         {"impute": "median"},
         {"blend": "half"},
         {"adaptive": "no"},
+        {"has_offset": "no"},
+        {"mean_offset": []},
+        {"responses": ["y"]},
+        {"guarantee": "best"},
+        {"recipe": {"colour": "red"}},
     ],
     ids=str,
 )
 def test_a_header_that_contradicts_itself_is_refused(change, saved):
-    whole = entries(STORED / "v1" / "path.npz")
+    whole = entries(STORED / "v2" / "path.npz")
     np.savez(saved, **whole | {"header": json.dumps(json.loads(whole["header"].item()) | change).encode()})
     with pytest.raises(sh.InputError, match="damaged"):
         sh.load(saved)
@@ -157,7 +185,7 @@ def test_a_cross_validation_pickles(base):
 
 def test_the_file_is_a_versioned_npz_without_pickles(saved):
     version = entries(saved)["format_version"]
-    assert (version.dtype.kind, version.item()) == ("i", 1)
+    assert (version.dtype.kind, version.item()) == ("i", 2)
 
 
 @pytest.mark.parametrize("name", ["model.npz", "model", "model.v2"])
@@ -208,14 +236,14 @@ def test_somebody_elses_arrays_are_refused(saved, write):
 
 
 def test_a_newer_format_is_refused(saved):
-    np.savez(saved, **entries(saved) | {"format_version": 2})
+    np.savez(saved, **entries(saved) | {"format_version": 3})
     with pytest.raises(sh.InputError, match=r"version|newer"):
         sh.load(saved)
 
 
 def test_pickled_entries_are_refused(saved):
     arrays = {name: array.astype(object) for name, array in entries(saved).items()}
-    np.savez(saved, **arrays | {"format_version": 1})
+    np.savez(saved, **arrays | {"format_version": 2})
     with pytest.raises(sh.InputError):
         sh.load(saved)
 

@@ -84,8 +84,13 @@ def row_index(values: Any) -> Any:
 
 
 def require_same_order(X: Any, of: str = "X", **by_row: Any) -> None:
-    """Rows go by position, which is wrong where pandas has the same samples in two orders."""
+    """Rows go by position, which is wrong where pandas has the same samples in two orders.
+
+    An X that knows its samples in another way checks them itself, in a method `require_order`.
+    """
     for name, values in by_row.items():
+        if hasattr(type(X), "require_order"):
+            X.require_order(name, values)
         by_task = isinstance(X, list | tuple) and isinstance(values, list | tuple)
         pairs = zip(X, values, strict=False) if by_task else [(X, values)]
         if any(_reordered(row_index(ours), row_index(theirs)) for ours, theirs in pairs):

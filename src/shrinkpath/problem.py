@@ -8,12 +8,13 @@ import numpy as np
 
 from shrinkpath import checks
 from shrinkpath.arrays import Floats, Ints
-from shrinkpath.designs.base import Matrix
+from shrinkpath.designs.base import Matrix, Source
 from shrinkpath.designs.imputed import imputed
 from shrinkpath.designs.tasks import TaskMatrix
 from shrinkpath.errors import InputError
 from shrinkpath.families import Classes, Family, as_family
-from shrinkpath.inputs import as_matrix, by_row, in_task, is_by_task, per_column, task_matrix
+from shrinkpath.inputs import as_matrix, by_row, column_names, in_task, is_by_task, per_column, task_matrix
+from shrinkpath.inputs.recipe import Recipe
 from shrinkpath.naming import Naming
 from shrinkpath.penalties import Penalty, Structured
 from shrinkpath.penalties.structured.base import Structure
@@ -40,6 +41,8 @@ class Problem:
     intercept: bool
     tol: float
     impute: str | None
+    recipe: Recipe
+    responses: tuple[str, ...] | None  # the names of several
     adaptive: bool = False  # whether `factor` comes from a first stage
     is_fold: bool = False
     response: int = 0
@@ -140,6 +143,7 @@ def pose(
     family = as_family(family)
     checks.require_same_order(X, y=y, weights=weights, offset=offset)
     matrix = task_matrix(X, feature_names) if is_by_task(X) else as_matrix(X, feature_names)
+    responses = column_names(y) if family.several_responses else None
     y, family = by_row(y, "y", matrix, family.read), family.knowing(y)
     classes = family.find_classes(y, positive)
     y = family.encode(y, classes)
@@ -168,6 +172,8 @@ def pose(
         intercept=checks.flag(intercept, "intercept"),
         tol=checks.between(tol, "tol", 0, 1, "()"),
         impute=impute,
+        recipe=getattr(X, "recipe", Recipe()) if isinstance(X, Source) else Recipe(),
+        responses=responses if outputs else None,
     )
     problem.require_fit(np.flatnonzero(problem.weights), whole=True)
     return _with_reference_levels(problem)

@@ -2,6 +2,9 @@
 
 Once a version is released its folder is never written again: it stands for the files that users have.
 Run from the root: PYTHONPATH=tests python tests/stored/make.py
+
+v1/command.npz is the model.npz that the command of that version wrote for a table with the same columns:
+shrinkpath fit data.csv --time t --event e --strata sex --offset dose --id who --missing -999 --folds 3
 """
 
 import json
@@ -23,20 +26,22 @@ def new_rows(folder, name):
     frame = pl.read_csv(folder / "rows.csv")
     if name == "genotypes":
         return sh.read_plink(folder / "cohort").with_covariates(frame["age", "site"])
-    return frame.drop_nulls() if name in ("multinomial", "cox") else frame
+    return frame.drop_nulls() if name in ("multinomial", "cox", "command") else frame
 
 
 def answers(result, X):
-    found = {"response": result.predict(X), "link": result.predict(X, "link")}
+    offset = X["dose"] if result.offset_name else None
+    found = {"response": result.predict(X, offset=offset), "link": result.predict(X, "link", offset)}
     if result.classes is not None:
         found["class"] = result.predict(X, "class")
     if result.family == "cox":
-        found["survival"] = result.survival(X, TIMES)
+        found["survival"] = result.survival(X, TIMES, X["sex"] if result.recipe.strata else None, offset)
     return {kind: values.tolist() for kind, values in found.items()}
 
 
 def main():
     folder, r = Path(__file__).parent / f"v{VERSION}", np.random.default_rng(0)
+    folder.mkdir(exist_ok=True)
     (age, dose), site = r.standard_normal((2, N)).round(2), r.choice(["Köln", "Oslo", "Porto"], N)
     whole = pl.DataFrame({"age": age, "site": site, "dose": dose, "sex": r.choice(["F", "M"], N)})
     frame = whole.clone()
@@ -62,6 +67,7 @@ def main():
             frame, y, penalty=sh.OverlapGroupLasso([["age", "site"], ["site", "sex"]]), **imputing
         )[1],
         "relaxed": relaxed.path[1],
+        "responses": sh.fit(frame, pl.DataFrame({"y": y, "signal": signal}), **imputing)[1],
         "genotypes": sh.fit(cohort, y, **imputing)[1],
     }
     frame[:6].write_csv(folder / "rows.csv")

@@ -1,6 +1,7 @@
 """`lars`: the path at its exact knots."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -62,7 +63,8 @@ def lars(
     elif knots.lambdas[0] == 0:
         stop_reason = "no penalized column enters at any lambda"
     warn_unconverged({"The path": knots}, task.problem.tol)
-    return Path(Setting.of(task.problem), knots, stop_reason, steps(knots, lasso), Interpolator(task, lasso))
+    setting = replace(Setting.of(task.problem), guarantee="optimal" if lasso else "greedy")
+    return Path(setting, knots, stop_reason, steps(knots, lasso), Interpolator(task, lasso))
 
 
 class Interpolator:

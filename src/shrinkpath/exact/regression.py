@@ -6,6 +6,7 @@ from shrinkpath.arrays import EPSILON, Floats, Ints
 from shrinkpath.problem import Problem
 from shrinkpath.solver.objective import Objective
 from shrinkpath.solver.solution import Solution
+from shrinkpath.solver.translation import column_means
 from shrinkpath.threads import Threads
 
 
@@ -42,6 +43,7 @@ class Regression:
             n_selected=(values != 0).sum(axis=1),
             support=support,
             scale=scale,
+            centre=column_means(self.design, self.shares, support, self.problem.centred),
             fill=self.problem.fill(support),
         )
 

@@ -15,6 +15,7 @@ from shrinkpath.problem import Problem
 from shrinkpath.sensitivity import count_parameters
 from shrinkpath.solver import Grid, Solution
 from shrinkpath.solver.solution import join
+from shrinkpath.solver.translation import column_means
 from shrinkpath.threads import Threads
 
 EXACT_FIT = 1e-10  # the residuals' size, as a share of what the intercept leaves
@@ -126,6 +127,7 @@ class Selection:
             n_selected=np.array([np.count_nonzero(values[chosen])]),
             support=columns[order],
             scale=design.scale[columns[order]],
+            centre=column_means(design, self._sample.shares, columns[order], self._problem.centred),
             fill=self._problem.fill(columns[order]),
         )
 

@@ -5,7 +5,7 @@ import os
 import zipfile
 import zlib
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import fields
+from dataclasses import asdict, fields
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
@@ -14,22 +14,25 @@ import numpy as np
 from shrinkpath.atomic import replacing
 from shrinkpath.errors import InputError
 from shrinkpath.families import KINDS, Classes
+from shrinkpath.inputs.recipe import Recipe
 from shrinkpath.penalties import PENALTIES
 from shrinkpath.results.baseline import Baseline
 from shrinkpath.results.grouping import Grouping
 from shrinkpath.results.panel import Panel
-from shrinkpath.results.setting import Setting
+from shrinkpath.results.setting import GUARANTEES, Setting, guarantee_of
 from shrinkpath.solver.solution import BY_LAMBDA, LatentSolution, Solution
 
 Destination = str | os.PathLike[str] | BinaryIO
-VERSION = 1
+VERSION = 2
 PLAIN = (
     "n_samples",
     "n_features",
+    "has_offset",
     "offset_name",
     "standardize",
     "intercept",
     "tol",
+    "guarantee",
     "impute",
     "adaptive",
     "blend",
@@ -63,6 +66,9 @@ def write(file: Destination, content: Content) -> None:
         "positive": setting.classes.positive if setting.classes else None,
         "groups": list(setting.grouping.names) if setting.grouping else None,
         "notes": setting.notes,
+        "mean_offset": setting.mean_offset,
+        "responses": setting.responses,
+        "recipe": asdict(setting.recipe),
         "variants": setting.panel and setting.panel.only(content.solution.support).plain(),
         "stop_reason": content.stop_reason,
         "steps": content.steps,
@@ -99,7 +105,11 @@ def read(file: str | os.PathLike[str]) -> Content:
     try:
         with Path(file).open("rb") as stream, np.lib.npyio.NpzFile(stream) as entries:
             version = int(entries["format_version"])
-            content = _decode(entries) if version == VERSION else None
+            if version in (1, VERSION):
+                header = json.loads(entries["header"].item())
+                return (
+                    _decode(*_from_version_1(header, entries)) if version == 1 else _decode(header, entries)
+                )
     except (FileNotFoundError, IsADirectoryError, PermissionError) as error:
         raise InputError(f"Cannot read {file}: {error.strerror}.") from error
     except (
@@ -113,16 +123,30 @@ def read(file: str | os.PathLike[str]) -> Content:
         zlib.error,
     ) as e:
         raise InputError(f"{file} is damaged, or is not a shrinkpath model file ({e}).") from e
-    if content is None:
-        raise InputError(
-            f"{file} has format version {version}, and this release reads version {VERSION}. "
-            "If the file is newer, upgrade shrinkpath."
-        )
-    return content
+    raise InputError(
+        f"{file} has format version {version}, and this release reads versions 1 to {VERSION}. "
+        "If the file is newer, upgrade shrinkpath."
+    )
 
 
-def _decode(entries: Any) -> Content:
-    header = json.loads(entries["header"].item())
+def _from_version_1(header: dict[str, Any], entries: Any) -> tuple[dict[str, Any], dict[str, Any]]:
+    """It has no training means, and the command wrote its recipe as an entry of its own."""
+    recipe = dict(json.loads(entries["command.json"])) if "command.json" in entries else {}
+    recipe.pop("wrote_scores", None)
+    added = {
+        "guarantee": guarantee_of(_restored(PENALTIES[header["penalty"]], header["penalty_options"])),
+        "has_offset": header["offset_name"] is not None,
+        "mean_offset": [0.0],
+        "responses": None,
+        "recipe": recipe,
+    }
+    return header | added, {**entries, "centre": np.full(entries["scale"].shape, np.nan)}
+
+
+def _decode(header: dict[str, Any], entries: Any) -> Content:
+    recipe: dict[str, Any] = {
+        name: tuple(own) if isinstance(own, list) else own for name, own in dict(header["recipe"]).items()
+    }
     groups = [tuple(name) if isinstance(name, list) else name for name in header["groups"] or ()]
     setting = Setting(
         family=_restored(KINDS[header["family"]], header["family_options"]),
@@ -133,6 +157,9 @@ def _decode(entries: Any) -> Content:
         levels={name: tuple(levels) for name, levels in dict(header["levels"]).items()},
         shares={name: np.array(shares, np.float64) for name, shares in dict(header["shares"]).items()},
         notes=tuple(header["notes"]),
+        mean_offset=tuple(map(float, header["mean_offset"])),
+        responses=None if header["responses"] is None else tuple(header["responses"]),
+        recipe=Recipe(**recipe),
         panel=header["variants"] and Panel.restored(header["variants"], entries["support"]),
         **{name: header[name] for name in PLAIN},
     )
@@ -163,7 +190,7 @@ def _consistent(kind: str, setting: Setting, solution: Solution) -> bool:
         and all(array.dtype.kind in "fi" for array in vars(solution).values())
         and support.shape == (used,)
         and solution.scale.shape in ((used,), (used, *outputs))
-        and solution.fill.shape == solution.scale.shape
+        and solution.fill.shape == solution.centre.shape == solution.scale.shape
         and solution.terms()[1].shape == (count, *solution.terms()[0].shape, *outputs)
         and (setting.grouping is None or setting.grouping.is_sound())
         and support.dtype == np.int64
@@ -175,6 +202,10 @@ def _consistent(kind: str, setting: Setting, solution: Solution) -> bool:
         and (setting.impute is None or (setting.impute == "mean" and np.isfinite(solution.fill).all()))
         and 0 <= setting.blend <= 1
         and isinstance(setting.adaptive, bool)
+        and isinstance(setting.has_offset, bool)
+        and (len(setting.mean_offset),) in ((1,), tasks)
+        and (setting.responses is None or [len(setting.responses)] == outputs)
+        and setting.guarantee in GUARANTEES
         and (setting.panel is None or setting.names is not None)
         and (classes is None or classes.labels.shape == (tuple(outputs) if coupled else (2,)))
         and (classes is None or classes.positive in ((None,) if coupled else (0, 1)))

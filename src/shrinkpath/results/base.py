@@ -8,6 +8,7 @@ from shrinkpath import checks
 from shrinkpath.arrays import Array, Floats
 from shrinkpath.errors import InputError
 from shrinkpath.inputs import in_task, is_by_task, matching_matrix, predictable
+from shrinkpath.inputs.recipe import Recipe
 from shrinkpath.penalties import Penalty, Stepwise
 from shrinkpath.results.baseline import Baseline
 from shrinkpath.results.link import link
@@ -45,6 +46,42 @@ class Result:
         return tuple(self._setting.naming.given or self.feature_names)
 
     @property
+    def needed_columns(self) -> tuple[str, ...]:
+        """Those of `columns` that prediction needs: they, or one of their dummies, are not 0."""
+        return self._setting.columns_of(self._solution.support)
+
+    @property
+    def training_moments(self) -> dict[str, tuple[float, float]]:
+        """The weighted mean and standard deviation of each needed column that is not categorical.
+
+        Tasks with their own rows count equally. It is empty for a file of version 1, which has no means.
+        """
+        solution, setting = self._solution, self._setting
+        means, squares = np.atleast_2d(solution.centre.T, solution.scale.T**2)
+        centred = setting.intercept or not setting.family.has_intercept
+        variances = squares if centred else (squares - means**2).clip(0)
+        mean, spread = means.mean(axis=0), np.sqrt(variances.mean(axis=0) + means.var(axis=0))
+        dummies = {j for span in setting.naming.spans.values() for j in span.tolist()}
+        return {
+            self.feature_names[j]: (float(mean[at]), float(spread[at]))
+            for at, j in enumerate(solution.support.tolist())
+            if j not in dummies and not np.isnan(mean[at])
+        }
+
+    @property
+    def recipe(self) -> Recipe:
+        """How the training data was read, so that new data can be read in the same way."""
+        return self._setting.recipe
+
+    @property
+    def guarantee(self) -> str:
+        """What the certificate proves of a converged fit: "optimal", or only "stationary" or "greedy".
+
+        A non-convex penalty gives a stationary point. Forward selection and LAR are greedy.
+        """
+        return self._setting.guarantee
+
+    @property
     def levels(self) -> dict[str, tuple[str, ...]]:
         """The levels of each categorical column, as text."""
         return dict(self._setting.levels)
@@ -74,6 +111,11 @@ class Result:
         """The class whose probability is modelled, if only one's is."""
         classes = self._setting.classes
         return classes.labels[classes.positive].item() if classes and classes.positive is not None else None
+
+    @property
+    def has_offset(self) -> bool:
+        """Whether it was fitted with an offset."""
+        return self._setting.has_offset
 
     @property
     def offset_name(self) -> str | None:

@@ -40,6 +40,7 @@ def averaged(solution: Solution, naming: Naming, shares: Shares) -> Solution:
             support=np.append(solution.support, span[new]),
             values=np.concatenate([solution.values, added[:, new]], axis=1),
             scale=np.concatenate([solution.scale, np.zeros_like(fill[new])]),
+            centre=np.concatenate([solution.centre, fill[new]]),
             fill=np.concatenate([solution.fill, fill[new]]),
         )
     return solution

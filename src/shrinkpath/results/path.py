@@ -17,7 +17,7 @@ from shrinkpath.results import archive, criteria
 from shrinkpath.results.base import Result, lambda_axis
 from shrinkpath.results.baseline import Baseline
 from shrinkpath.results.model import Model
-from shrinkpath.results.setting import Setting
+from shrinkpath.results.setting import GUARANTEES, Setting
 from shrinkpath.solver import Solution
 
 if TYPE_CHECKING:
@@ -205,7 +205,8 @@ class Path(Result):
     def __repr__(self) -> str:
         summary, shown = self._summary(), np.unique(np.linspace(0, len(self) - 1, SHOWN).round().astype(int))
         return (
-            f"Path: {self._setting}\n{self.converged.sum()} of {len(self)} lambdas certified optimal\n"
+            f"Path: {self._setting}\n"
+            f"{self.converged.sum()} of {len(self)} lambdas {GUARANTEES[self.guarantee]}\n"
             + table(["k", *summary], ([k, *(column[k] for column in summary.values())] for k in shown))
             + (f"\nStopped early: {self.stop_reason}." if self.stop_reason else "")
             + "".join(f"\n{note}" for note in self.notes)

@@ -3,16 +3,25 @@
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+import numpy as np
+
 from shrinkpath.arrays import Ints
 from shrinkpath.errors import InputError
 from shrinkpath.families import Classes, Family
+from shrinkpath.inputs.recipe import Recipe
 from shrinkpath.naming import Levels, Naming
-from shrinkpath.penalties import Penalty
+from shrinkpath.penalties import Penalty, Stepwise
 from shrinkpath.problem import Problem
 from shrinkpath.results.grouping import Grouping
 from shrinkpath.results.levels import Shares, averaged, gapped_shares
 from shrinkpath.results.panel import Panel
 from shrinkpath.solver import Solution
+
+GUARANTEES = {
+    "optimal": "certified optimal",
+    "stationary": "at a stationary point, which need not be the best one",
+    "greedy": "converged, in a greedy fit that need not be the best one",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +36,7 @@ class Setting:
     standardize: bool
     intercept: bool
     tol: float
+    guarantee: str
     grouping: Grouping | None = None
     notes: tuple[str, ...] = ()
     panel: Panel | None = None
@@ -35,27 +45,37 @@ class Setting:
     impute: str | None = None
     adaptive: bool = False
     blend: float = 1.0  # below 1, an unpenalized refit has the rest
+    has_offset: bool = False
+    mean_offset: tuple[float, ...] = (0.0,)  # of each task's training rows, for a family without an intercept
+    responses: tuple[str, ...] | None = None
+    recipe: Recipe = field(default_factory=Recipe)
 
     @classmethod
     def of(cls, problem: Problem) -> "Setting":
         matrix, structure = problem.matrix, problem.structure()
         return cls(
-            problem.family,
-            problem.classes,
-            problem.penalty,
-            *matrix.shape,
-            None if matrix.names is None else tuple(matrix.names),
-            problem.offset_name,
-            problem.standardize,
-            problem.intercept,
-            problem.tol,
-            Grouping.of(structure),
-            structure.notes if structure else (),
-            Panel.of(matrix),
-            problem.naming.levels,
-            gapped_shares(problem, problem.weights),
-            problem.impute,
-            problem.adaptive,
+            family=problem.family,
+            classes=problem.classes,
+            penalty=problem.penalty,
+            n_samples=matrix.shape[0],
+            n_features=matrix.shape[1],
+            names=None if matrix.names is None else tuple(matrix.names),
+            offset_name=problem.offset_name,
+            standardize=problem.standardize,
+            intercept=problem.intercept,
+            tol=problem.tol,
+            guarantee=guarantee_of(problem.penalty),
+            grouping=Grouping.of(structure),
+            notes=structure.notes if structure else (),
+            panel=Panel.of(matrix),
+            levels=problem.naming.levels,
+            shares=gapped_shares(problem, problem.weights),
+            impute=problem.impute,
+            adaptive=problem.adaptive,
+            has_offset=problem.offset_name is not None or bool(problem.offset.any()),
+            mean_offset=_mean_offset(problem),
+            responses=problem.responses,
+            recipe=problem.recipe,
         )
 
     @cached_property
@@ -72,8 +92,12 @@ class Setting:
     def covariates(self, support: Ints) -> list[str]:
         if self.panel is None:
             return []
-        nodes = dict.fromkeys(self.naming.origin[support[support >= self.panel.count]].tolist())
-        return [str(self.naming.name(node)) for node in nodes]
+        return list(self.columns_of(support[support >= self.panel.count]))
+
+    def columns_of(self, support: Ints) -> tuple[str, ...]:
+        """The names of the caller's columns that these columns of X come from."""
+        given = self.naming.given or self.feature_names
+        return tuple(given[node] for node in np.unique(self.naming.origin[support]).tolist())
 
     def require_panel(self, purpose: str) -> Panel:
         if self.panel is None:
@@ -91,3 +115,17 @@ class Setting:
         method = "relaxed " * (self.blend < 1) + "adaptive " * self.adaptive + str(self.penalty)
         method += f" with blend {self.blend:g}" * (self.blend < 1)
         return f"{self.family}{target}, {method}, {self.n_samples:,} x {self.n_features:,}"
+
+
+def guarantee_of(penalty: Penalty) -> str:
+    if isinstance(penalty, Stepwise):
+        return "greedy"
+    return "optimal" if penalty.convex else "stationary"
+
+
+def _mean_offset(problem: Problem) -> tuple[float, ...]:
+    if problem.family.has_intercept:
+        return (0.0,)
+    tasks = np.zeros(len(problem.y), np.int64) if problem.tasks is None else problem.tasks
+    totals = np.bincount(tasks, problem.weights * problem.offset)
+    return tuple((totals / np.bincount(tasks, problem.weights)).tolist())

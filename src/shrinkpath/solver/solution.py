@@ -19,6 +19,7 @@ class Solution:
     n_selected: Ints
     support: Ints  # the columns that are ever non-zero, rising
     scale: Floats  # their standard deviations, with a last axis for tasks that have their own rows
+    centre: Floats  # their means, or NaN if they come from a file of version 1; shaped like `scale`
     fill: Floats  # what stands for their missing values, or NaN if X could have none; shaped like `scale`
 
     def __len__(self) -> int:
@@ -52,7 +53,7 @@ class Solution:
         return Solution(**chosen, values=values[:, used])
 
 
-BY_COLUMN = ["scale", "fill"]
+BY_COLUMN = ["scale", "centre", "fill"]
 BY_LAMBDA = [field.name for field in fields(Solution) if field.name not in ("values", "support", *BY_COLUMN)]
 
 

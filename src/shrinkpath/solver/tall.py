@@ -39,7 +39,7 @@ class Compressed:
         with np.errstate(all="ignore"):
             drift = products.gram[-1, :-1] / total
             moments = products.gram[:-1, :-1] / total - np.outer(drift, drift)
-        mean = products.origin + drift
+        self._mean = mean = products.origin + drift
         variance, centred = moments.diagonal().clip(0), original.intercept
         centre, scale = centre_and_scale(matrix, mean[:p], variance[:p], centred)
         self._centre = np.append(centre, mean[p:] * centred)
@@ -73,7 +73,10 @@ class Compressed:
     def restore(self, solution: Solution) -> Solution:
         shift = np.tensordot(solution.values, self._centre[solution.support], (1, 0))
         return replace(
-            solution, intercept=self._centre[self._outputs] - shift, fill=self._fill(solution.support)
+            solution,
+            intercept=self._centre[self._outputs] - shift,
+            centre=self._mean[solution.support],
+            fill=self._fill(solution.support),
         )
 
     def hidden_breach(self, solution: Solution) -> Floats:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from shrinkpath.arrays import Floats, Ints
+from shrinkpath.designs.base import Design
 from shrinkpath.solver.objective import Objective
 from shrinkpath.solver.solution import LatentSolution, Solution, Stretch
 
@@ -13,7 +14,7 @@ def to_solution(objective: Objective, stretch: Stretch, **by_lambda: Floats) -> 
     flat, (output, own) = objective.unscale(columns, stretch.values), np.divmod(columns, objective.width)
     centres = design.centre[columns, None] * (output[:, None] == np.arange(design.outputs))
     intercept = (stretch.intercept - flat @ centres) * family.has_intercept
-    tasks, fill = objective.problem.tasks, objective.problem.fill
+    tasks, fill, centred = objective.problem.tasks, objective.problem.fill, objective.problem.centred
     support, values = columns, flat[..., None]
     if design.outputs > 1:
         support, place = np.unique(own, return_inverse=True)
@@ -24,26 +25,39 @@ def to_solution(objective: Objective, stretch: Stretch, **by_lambda: Floats) -> 
         loose = unbounded & ~(objective.penalized[support] & (by_lambda["lambdas"][:, None] > 0))
         intercept -= intercept.mean(axis=1, keepdims=True)
         values -= values.mean(axis=2, keepdims=True) * loose[..., None]
-    scale = design.scale.reshape(design.outputs, -1)[: 1 if tasks is None else None, support].T
+    in_design = (
+        support if tasks is None else np.add.outer(support, objective.width * np.arange(design.outputs))
+    )
+    scale, centre = design.scale[in_design], column_means(design, objective.shares, in_design, centred)
     outputs = (..., 0) if objective.problem.offset.ndim == 1 and tasks is None else ...
     numbers = {
         "intercept": intercept[outputs],
         "n_selected": count_selected(objective, columns, stretch.values),
         **by_lambda,
     }
-    values, scale = values[outputs], scale[:, 0] if tasks is None else scale
+    values = values[outputs]
     if not objective.structure or objective.structure.source is None:
-        return Solution(**numbers, values=values, support=support, scale=scale, fill=fill(support))
+        return Solution(
+            **numbers, values=values, support=support, scale=scale, centre=centre, fill=fill(support)
+        )
     in_x, firsts, summed = _sum_by(objective.in_x(support), values)
     return LatentSolution(
         **numbers,
         values=summed,
         support=in_x,
         scale=scale[firsts],
+        centre=centre[firsts],
         fill=fill(in_x),
         latent_support=support,
         latent_values=values,
     )
+
+
+def column_means(design: Design, shares: Floats, columns: Ints, centred: bool) -> Floats:
+    """Shaped like `columns`. A design that is not centred has not kept them."""
+    if centred or not columns.size:
+        return design.centre[columns]
+    return design.scores(columns.ravel(), shares[None]).reshape(columns.shape) * design.scale[columns]
 
 
 def from_solution(objective: Objective, solution: Solution) -> tuple[Ints, Floats, Floats]:
