@@ -1,6 +1,10 @@
-"""PLINK files whose .bim lines a test spells out, packed here bit by bit."""
+"""PLINK files whose .bim lines a test spells out, packed here bit by bit, and PLINK itself."""
+
+import shutil
+import subprocess
 
 import numpy as np
+import pytest
 
 import shrinkpath as sh
 
@@ -28,3 +32,10 @@ def calls(n, p, seed=0):
 
 def filled(copies, training=None):
     return np.where(np.isnan(copies), np.nanmean(copies if training is None else training, axis=0), copies)
+
+
+def run_plink(program, folder, *arguments):
+    if not shutil.which(program):
+        pytest.skip(f"the program {program} is not installed")
+    command = [program, *arguments, "--threads", "1", "--memory", "1000"]
+    subprocess.run(command, cwd=folder, check=True, capture_output=True)

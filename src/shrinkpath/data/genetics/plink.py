@@ -1,6 +1,5 @@
 """`read_plink`, and the `Genotypes` that it returns."""
 
-import os
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -10,10 +9,12 @@ import numpy as np
 import polars as pl
 
 from shrinkpath import checks
-from shrinkpath.arrays import Array, Ints
+from shrinkpath.arrays import Array, Floats, Ints
 from shrinkpath.data.genetics.match import Match
 from shrinkpath.data.genetics.plink_bed import Bed
-from shrinkpath.data.genetics.plink_text import read_samples, read_variants, variant_names
+from shrinkpath.data.genetics.plink_bim import on_y, read_variants, variant_names
+from shrinkpath.data.genetics.plink_fam import read_samples
+from shrinkpath.data.genetics.plink_paths import Prefix, plink_prefix, prefixes_of
 from shrinkpath.designs.base import Matrix
 from shrinkpath.designs.joined import JoinedMatrix
 from shrinkpath.designs.packed import PackedMatrix
@@ -25,7 +26,8 @@ from shrinkpath.results.setting import Setting
 from shrinkpath.solver import Solution
 from shrinkpath.threads import thread_pool
 
-Prefix = str | os.PathLike[str]
+__all__ = ["Genotypes", "plink_prefix", "read_plink"]
+
 IDS = ["fid", "iid"]
 
 
@@ -40,10 +42,10 @@ def read_plink(
         min_maf: Drops variants whose rarer allele has a lower frequency.
         min_call_rate: Drops variants that are called in a smaller share of the samples.
     """
-    prefixes = _prefixes(prefix_or_prefixes)
-    samples = read_samples(Path(f"{prefixes[0]}.fam"))
+    prefixes = prefixes_of(prefix_or_prefixes)
+    samples, notes = read_samples(Path(f"{prefixes[0]}.fam"))
     for prefix in prefixes[1:]:
-        if not read_samples(Path(f"{prefix}.fam"))[IDS].equals(samples[IDS]):
+        if not read_samples(Path(f"{prefix}.fam"))[0][IDS].equals(samples[IDS]):
             raise InputError(
                 f"{prefix}.fam and {prefixes[0]}.fam differ in their samples or in their order. "
                 "Make them agree with plink --keep and --indiv-sort."
@@ -56,8 +58,23 @@ def read_plink(
     for bed in beds:
         bed.check()
     variants = pl.concat(parts)
-    rows, columns = np.arange(len(samples)), np.arange(len(variants))
-    whole = Genotypes(samples, variants, pl.DataFrame(), tuple(beds), rows, columns, variant_names(variants))
+    columns = np.flatnonzero(variants["position"].fill_null(0) >= 0)
+    if not len(columns):
+        raise InputError(f"Every variant of {prefixes[0]}.bim has a negative position, which leaves it out.")
+    if left_out := len(variants) - len(columns):
+        notes.append(f"Variants left out for a negative position, as in PLINK: {left_out:,}.")
+    kept = variants[columns] if left_out else variants
+    whole = Genotypes(
+        samples=samples,
+        variants=kept,
+        covariates=pl.DataFrame(),
+        notes=tuple(notes),
+        _beds=tuple(beds),
+        _rows=np.arange(len(samples)),
+        _columns=columns,
+        _names=variant_names(kept),
+        _on_y=on_y(kept["chromosome"]),
+    )
     return whole.filter(min_maf, min_call_rate)
 
 
@@ -69,15 +86,18 @@ class Genotypes(Matchable):
         samples: `fid`, `iid`, `father`, `mother`, `sex` and `phenotype`.
         variants: `chromosome`, `id`, `cm`, `position`, `allele1` (which is counted) and `allele2`.
         covariates: A row for each sample.
+        notes: What to know of how the files were read, such as variants that were left out.
     """
 
     samples: pl.DataFrame
     variants: pl.DataFrame
     covariates: pl.DataFrame
+    notes: tuple[str, ...]
     _beds: tuple[Bed, ...]
     _rows: Ints
     _columns: Ints
     _names: pl.Series
+    _on_y: pl.Series
     _free: tuple[str, ...] = ()
 
     @property
@@ -95,7 +115,8 @@ class Genotypes(Matchable):
 
     def __repr__(self) -> str:
         beside = f", with {', '.join(self.covariates.columns)}" if self.covariates.width else ""
-        return f"Genotypes: {len(self.samples):,} samples x {len(self.variants):,} variants{beside}"
+        title = f"Genotypes: {len(self.samples):,} samples x {len(self.variants):,} variants{beside}"
+        return "\n".join([title, *self.notes])
 
     def __getitem__(self, index: Any) -> "Genotypes":
         """`[samples]` or `[samples, variants]`, as for `subset`."""
@@ -115,16 +136,20 @@ class Genotypes(Matchable):
             _rows=self._rows[rows],
             _columns=self._columns[columns],
             _names=self._names[columns],
+            _on_y=self._on_y[columns],
         )
 
     def frequencies(self) -> pl.DataFrame:
-        """For each variant, among these samples: allele1's `frequency`, the `maf` and the `call_rate`."""
-        with thread_pool(None) as threads:
-            two, _, one, none = self._packed().census(threads).counts.T
-        called, first, second = two + one + none, 2 * two + one, 2 * none + one
-        alleles = 2 * called.clip(1)
-        shares = {"frequency": first / alleles, "maf": np.minimum(first, second) / alleles}
-        return pl.DataFrame({"id": self.variants["id"], **shares, "call_rate": called / len(self)})
+        """For each variant, among these samples: allele1's `frequency`, the `maf` and the `call_rate`.
+
+        As in PLINK, those on Y are counted among males. Without males they are null, and pass any filter.
+        """
+        shares = self._shares(self._rows, self._columns)
+        if (y := self._on_y.to_numpy()).any():
+            males = self._rows[self.samples["sex"].eq_missing(1).to_numpy()]
+            shares[:, y] = self._shares(males, self._columns[y]) if len(males) else np.nan
+        table = pl.DataFrame(shares, ["frequency", "maf", "call_rate"], orient="col")
+        return table.fill_nan(None).insert_column(0, self.variants["id"])
 
     def filter(self, min_maf: float = 0, min_call_rate: float = 0) -> "Genotypes":
         """The variants that are frequent enough, and called often enough, among these samples."""
@@ -135,7 +160,8 @@ class Genotypes(Matchable):
         if not any(least):
             return self
         found = self.frequencies()
-        if not (kept := (found["maf"] >= least[0]) & (found["call_rate"] >= least[1])).any():
+        kept = ((found["maf"] >= least[0]) & (found["call_rate"] >= least[1])).fill_null(True)
+        if not kept.any():
             raise InputError(
                 f"No variant passes min_maf={min_maf} and min_call_rate={min_call_rate}. Lower them."
             )
@@ -182,7 +208,8 @@ class Genotypes(Matchable):
         return out
 
     def matrix(self, levels: Levels | None = None) -> Matrix:
-        packed = self._packed(names := tuple(self._names.to_list()))
+        names = tuple(self._names.to_list())
+        packed = PackedMatrix(self._mapped(), self._rows, self._columns, names, self.variants)
         if not self.covariates.width:
             return packed
         dense = as_matrix(self.covariates, levels=levels)
@@ -193,10 +220,16 @@ class Genotypes(Matchable):
     def matched(self, setting: Setting, solution: Solution, max_unmatched: float) -> Match:
         return Match(setting, solution, self, max_unmatched)
 
-    def _packed(self, names: tuple[str, ...] | None = None) -> PackedMatrix:
-        return PackedMatrix(
-            [bed.mapped() for bed in self._beds], self._rows, self._columns, names, self.variants
-        )
+    def _shares(self, rows: Ints, columns: Ints) -> Floats:
+        """A row for each of the figures of `frequencies`."""
+        with thread_pool(None) as threads:
+            two, _, one, none = PackedMatrix(self._mapped(), rows, columns).census(threads).counts.T
+        called, first, second = two + one + none, 2 * two + one, 2 * none + one
+        alleles = 2 * called.clip(1)
+        return np.array([first / alleles, np.minimum(first, second) / alleles, called / len(rows)])
+
+    def _mapped(self) -> list[Array]:
+        return [bed.mapped() for bed in self._beds]
 
     def _rows_among(self, fids: list[Any], iids: list[Any]) -> list[int]:
         given, wanted = list(zip(map(str, fids), map(str, iids), strict=True)), self.samples[IDS].rows()
@@ -222,17 +255,6 @@ def _as_polars(frame: Frame) -> list[pl.Series]:
             dtype = pl.Enum(list(dict.fromkeys(cells.texts))) if cells.declared else pl.String
             columns.append(pl.Series(name, [*cells.texts, None], dtype)[cells.codes])
     return columns
-
-
-def _prefixes(given: Any) -> list[str]:
-    paths = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
-    if not paths or not all(isinstance(path, str | os.PathLike) for path in paths):
-        raise InputError(f"read_plink needs the path of a .bed file, or a list of them, not {given!r}.")
-    texts = [str(Path(path).expanduser()) for path in paths]
-    prefixes = [text[:-4] if text.endswith((".bed", ".bim", ".fam")) else text for text in texts]
-    if len(set(prefixes)) < len(prefixes):
-        raise InputError(f"read_plink was given {max(prefixes, key=prefixes.count)} twice. List it once.")
-    return prefixes
 
 
 def _positions(index: Any, count: int, name: str, names: pl.Series | None = None) -> Ints:

@@ -22,6 +22,8 @@ class Bed(NamedTuple):
                 start, size = stream.read(len(MAGIC)), stream.seek(0, 2)
         except OSError as error:
             raise InputError(f"Cannot read {self.file}: {error.strerror}.") from error
+        if start[:2] == MAGIC[:2] and start[2:] > MAGIC[2:]:
+            raise InputError(f"{self.file} is a PLINK 2 .pgen file. Convert it with plink2 --make-bed.")
         if start != MAGIC:
             kind = "is stored by sample" if start == MAGIC[:2] + b"\0" else "is not a PLINK 1 .bed file"
             raise InputError(f"{self.file} {kind}. Write it again with plink --make-bed.")
