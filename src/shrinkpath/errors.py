@@ -17,7 +17,7 @@ class ConvergenceWarning(UserWarning):
 def option(name: str, value: object = None) -> str:
     """As the caller would write it: `fold_groups='site'` in Python, and `--fold-groups site` in a shell."""
     if not ON_COMMAND_LINE.get():
-        return f"{name}={'...' if value is None else repr(value)}"
+        return name if value is None else f"{name}={value!r}"
     flag = "covariate" if name == "covariates" else name.replace("_", "-")
     if value is None or isinstance(value, bool):
         return f"--no-{flag}" if value is False else f"--{flag}"
