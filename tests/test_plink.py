@@ -198,7 +198,7 @@ def test_covariates_join_on_ids(cohort, rng, Frame):
         ({"age": [1, 2]}, "2 rows for 3 samples"),
         ({"age": [[1], [2], [3]]}, "covariates: column 'age' holds List"),
         ({"v1": [1, 2, 3]}, "in use: 'v1'"),
-        ({"IID": [1, 2, 3], "age": [1, 2, 3]}, "both FID and IID"),
+        ({"IID": [1, 2, 3], "age": [1, 2, 3]}, "lacks the samples 'i0', 'i1', 'i2'"),
         ({"FID": ["f0", "f1"], "IID": ["i0", "i1"], "age": [1, 2]}, r"lacks the samples \('f2', 'i2'\)"),
         ({"FID": ["f0", "f0"], "IID": ["i0", "i0"], "age": [1, 2]}, "twice"),
     ],

@@ -142,6 +142,8 @@ def pose(
         raise InputError(f"family is {family!r}, which is a penalty. Pass it as penalty={family!r}.")
     family = as_family(family)
     checks.require_same_order(X, y=y, weights=weights, offset=offset)
+    if hasattr(type(X), "require_target"):
+        X.require_target(y)
     matrix = task_matrix(X, feature_names) if is_by_task(X) else as_matrix(X, feature_names)
     responses = column_names(y) if family.several_responses else None
     y, family = by_row(y, "y", matrix, family.read), family.knowing(y)

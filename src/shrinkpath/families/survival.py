@@ -24,6 +24,9 @@ class Survival:
     def __init__(self, time: Any, event: Any, start: Any = None, strata: Any = None) -> None:
         checks.require_same_order(time, "time", event=event, start=start, strata=strata)
         self._row_index = checks.row_index(time)
+        self._given_column = next(
+            (part for part in (time, event, start, strata) if hasattr(part, "name")), None
+        )
         time = checks.as_array(time, "time")
         if time.shape[1:] not in ((), (1,)) or not time.ndim or not time.size:
             raise InputError(f"time has shape {time.shape}. It needs one value for each row.")

@@ -83,6 +83,10 @@ class Match(Matched):
             warnings.warn(" ".join(notes), VariantWarning, stacklevel=outside_level())
         return self
 
+    def require_order(self, name: str, values: Any) -> None:
+        """As the cohort does, which it stands for."""
+        self._genotypes.require_order(name, values)
+
     def aligned(self, genetic_only: bool = False) -> tuple[Solution, Matrix]:
         """The solution in terms of the cohort's own columns, and those columns.
 

@@ -10,16 +10,19 @@ import polars as pl
 
 from shrinkpath import checks
 from shrinkpath.arrays import Array, Floats, Ints
+from shrinkpath.data.genetics import row_order
+from shrinkpath.data.genetics.covariates import covariates_of
 from shrinkpath.data.genetics.match import Match
 from shrinkpath.data.genetics.plink_bed import Bed
 from shrinkpath.data.genetics.plink_bim import on_y, read_variants, variant_names
 from shrinkpath.data.genetics.plink_fam import read_samples
 from shrinkpath.data.genetics.plink_paths import Prefix, plink_prefix, prefixes_of
+from shrinkpath.data.genetics.sample_ids import IDS
 from shrinkpath.designs.base import Matrix
 from shrinkpath.designs.joined import JoinedMatrix
 from shrinkpath.designs.packed import PackedMatrix
 from shrinkpath.errors import InputError
-from shrinkpath.inputs import Frame, as_matrix, column_names
+from shrinkpath.inputs import as_matrix
 from shrinkpath.naming import Levels
 from shrinkpath.results.matching import Matchable
 from shrinkpath.results.setting import Setting
@@ -27,8 +30,6 @@ from shrinkpath.solver import Solution
 from shrinkpath.threads import thread_pool
 
 __all__ = ["Genotypes", "plink_prefix", "read_plink"]
-
-IDS = ["fid", "iid"]
 
 
 def read_plink(
@@ -99,6 +100,7 @@ class Genotypes(Matchable):
     _names: pl.Series
     _on_y: pl.Series
     _free: tuple[str, ...] = ()
+    _reorderings: tuple[row_order.Reordering, ...] = ()
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -137,6 +139,7 @@ class Genotypes(Matchable):
             _columns=self._columns[columns],
             _names=self._names[columns],
             _on_y=self._on_y[columns],
+            _reorderings=tuple(each.subset(rows) for each in self._reorderings),
         )
 
     def frequencies(self) -> pl.DataFrame:
@@ -170,31 +173,26 @@ class Genotypes(Matchable):
     def with_covariates(self, frame: Any, penalized: bool = False) -> "Genotypes":
         """Adds the columns of a pandas or Polars frame. A fit encodes and imputes them as it does a frame's.
 
-        If it has columns FID and IID, they decide which row is whose. Otherwise it needs one row for each
-        sample, in the order of `samples`.
+        IID, with FID or without, decides which row is whose: as columns, or as a pandas index. Otherwise it
+        needs one row for each sample, in the order of `samples`. As in PLINK, -9 and NONE are missing.
         """
-        if (names := column_names(frame)) is None:
-            raise InputError("covariates must be a pandas or Polars frame, so that they have names.")
-        place = {name.lstrip("#").lower(): j for j, name in enumerate(names)}
-        keys, by_place = [place[key] for key in IDS if key in place], getattr(frame, "iloc", frame)
-        if len(keys) == 1:
-            raise InputError(f"covariates has {names[keys[0]]} alone. Give both FID and IID, or neither.")
-        if not keys and len(frame) != len(self):
-            raise InputError(
-                f"covariates has {len(frame):,} rows for {len(self):,} samples. "
-                "Give one row for each, in their order, or add columns FID and IID."
-            )
-        rows = self._rows_among(*(by_place[:, j].to_list() for j in keys)) if keys else slice(None)
-        try:
-            added = _as_polars(Frame(by_place[rows, [j for j in range(len(names)) if j not in keys]]))
-        except InputError as error:
-            raise InputError(f"covariates{str(error).removeprefix('X')}") from None
-        new = [column.name for column in added]
+        added, reordering = covariates_of(frame, self.samples)
+        new = added.columns
         if taken := [name for name in new if name in self.covariates or name in self._names]:
             raise InputError(f"covariates has names that are in use: {checks.listing(taken)}. Rename them.")
         covariates = pl.DataFrame([*self.covariates, *added])
         free = () if checks.flag(penalized, "penalized") else tuple(new)
-        return replace(self, covariates=covariates, _free=self._free + free)
+        reorderings = (*self._reorderings, reordering) if reordering else self._reorderings
+        return replace(self, covariates=covariates, _free=self._free + free, _reorderings=reorderings)
+
+    def require_order(self, name: str, values: Any) -> None:
+        """Refuses an argument with a value for each sample, such as y, that comes in another order."""
+        row_order.require_order(name, values, self.samples, self._reorderings)
+
+    def require_target(self, y: Any) -> None:
+        """Refuses to be fitted to a y that is one of the covariates."""
+        if self.covariates.width:
+            row_order.refuse_among_covariates(y, self.covariates)
 
     def to_numpy(self) -> Array:
         """All the columns at 8 bytes an entry, with NaN for a missing call, and with dummies as in a fit."""
@@ -230,31 +228,6 @@ class Genotypes(Matchable):
 
     def _mapped(self) -> list[Array]:
         return [bed.mapped() for bed in self._beds]
-
-    def _rows_among(self, fids: list[Any], iids: list[Any]) -> list[int]:
-        given, wanted = list(zip(map(str, fids), map(str, iids), strict=True)), self.samples[IDS].rows()
-        for owner, ids in (("covariates", given), ("The .fam file", wanted)):
-            if len(repeated := pl.DataFrame(ids, IDS, orient="row").is_duplicated().arg_true()):
-                raise InputError(f"{owner} has the sample {ids[repeated[0]]} twice. Keep one.")
-        row = {key: i for i, key in enumerate(given)}
-        if absent := [key for key in wanted if key not in row]:
-            raise InputError(
-                f"covariates lacks the samples {checks.listing(absent, 3)}. Add them, or take a subset first."
-            )
-        return [row[key] for key in wanted]
-
-
-def _as_polars(frame: Frame) -> list[pl.Series]:
-    """Numbers as floats, text as text, and declared categoricals as enums."""
-    columns = []
-    for name in frame.names:
-        if name not in frame.texts or frame.texts[name].is_numeric:
-            columns.append(pl.Series(name, frame.cells(name).numbers()))
-        else:
-            cells = frame.texts[name]
-            dtype = pl.Enum(list(dict.fromkeys(cells.texts))) if cells.declared else pl.String
-            columns.append(pl.Series(name, [*cells.texts, None], dtype)[cells.codes])
-    return columns
 
 
 def _positions(index: Any, count: int, name: str, names: pl.Series | None = None) -> Ints:
