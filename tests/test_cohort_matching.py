@@ -1,13 +1,11 @@
 """A model of one cohort scores another, and PLINK agrees."""
 
 import pickle
-import shutil
-import subprocess
 
 import numpy as np
 import polars as pl
 import pytest
-from biobank import calls, filled, write
+from biobank import calls, filled, run_plink, write
 from numpy.testing import assert_allclose
 
 import shrinkpath as sh
@@ -150,14 +148,15 @@ def test_a_little_unmatched_weight_warns_and_much_is_refused(fitted, other):
     assert "absent" in repr(nothing)
 
 
-def test_ambiguous_strands_warn_where_the_cohorts_differ(fitted, other):
+def test_an_ambiguous_variant_is_left_out_with_a_warning_where_its_strand_is_in_doubt(fitted, other):
     bim = ["rs1 A T", *BIM[1:]]
     model = fitted(bim)[-1]
     with pytest.warns(sh.VariantWarning, match="Ambiguous.*'rs1'"):
-        model.predict(other(["rs1 A T", "rs2 G A", *BIM[2:]]))
+        mixed = model.predict(other(["rs1 A T", "rs2 G A", *BIM[2:]]))
+    assert_allclose(mixed, expected(model, with_first(np.nan)))
     disguised = other(bim, np.c_[2 - TRAIN[:, 0], TRAIN[:, 1:]])  # flipped and swapped, so it looks the same
     with pytest.warns(sh.VariantWarning, match="Ambiguous.*'rs1'"):
-        model.predict(disguised)
+        assert_allclose(model.predict(disguised), expected(model, np.c_[np.full(120, np.nan), TRAIN[:, 1:]]))
     frequency = np.nanmean(TRAIN[:, 0]) / 2
     found = model.match(disguised).to_frame()["training_frequency", "frequency"].row(0)
     assert found == pytest.approx((frequency, 1 - frequency))
@@ -224,13 +223,10 @@ def scored(fitted, other, tmp_path):
     return model, cohort
 
 
-def plink_sums(program, folder, prefix):
-    if not shutil.which(program):
-        pytest.skip(f"the program {program} is not installed")
+def plink_sums(program, folder, prefix, *options):
     sums = ["cols=+scoresums"] if program == "plink2" else ["sum"]
-    command = [program, "--bfile", prefix, "--score", "scores.txt", "1", "2", "3", "header", *sums]
-    subprocess.run(
-        [*command, "--threads", "1", "--memory", "1000"], cwd=folder, check=True, capture_output=True
+    run_plink(
+        program, folder, "--bfile", prefix, "--score", "scores.txt", "1", "2", "3", "header", *sums, *options
     )
     result = folder / ("plink2.sscore" if program == "plink2" else "plink.profile")
     return [float(line.split()[-1]) for line in result.read_text().splitlines()[1:]]
@@ -251,6 +247,45 @@ def test_plink_reads_the_score_file(scored, tmp_path, program):
     assert_allclose(plink_sums(program, tmp_path, "other"), model.genetic_score(cohort), rtol=1e-5)
     # On the training cohort, PLINK's mean for a missing call is ours too.
     assert_allclose(plink_sums(program, tmp_path, "train"), filled(TRAIN) @ model.coef, rtol=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("program", "chromosome", "options", "shares"),
+    [
+        ("plink1.9", "X", "", (0.5, 1, 1)),
+        ("plink1.9", "Y", "", (0.5, 0, 0)),
+        ("plink1.9", "MT", "", (1, 1, 1)),
+        ("plink2", "X", "", (1, 1, 1)),
+        ("plink2", "X", "--xchr-model 1", (0.5, 1, 1)),
+        ("plink2", "Y", "", (0.5, 0, 0)),
+        ("plink2", "MT", "", (0.5, 0.5, 0.5)),
+        *((program, "XY", "", (1, 1, 1)) for program in ("plink1.9", "plink2")),
+        *(
+            (program, code, "--chr-set 26", (1, 1, 1))
+            for program in ("plink1.9", "plink2")
+            for code in ("23", "24", "26")
+        ),
+    ],
+)
+def test_how_plink_scores_haploid_calls(tmp_path, program, chromosome, options, shares):
+    """The shares of `genetic_score` that it gives males, females and samples of unknown sex."""
+    copies, bim = 2.0 * (TRAIN[:, :1] > 0), [f"rs1 A G {chromosome} 1"]
+    cohort = write(tmp_path / "a", copies, bim, [f"f i{i} 0 0 {(1, 2, 0)[i % 3]} -9" for i in range(120)])
+    model = sh.fit(cohort, Y, lambdas=[0.01])[0]
+    model.write_scores(tmp_path / "scores.txt")
+    sums = plink_sums(program, tmp_path, "a", *options.split())
+    assert_allclose(sums, np.tile(shares, 40) * model.genetic_score(cohort), rtol=1e-5)
+
+
+@pytest.mark.parametrize("positive", ["case", "control"])
+def test_a_score_has_the_sign_of_the_modelled_class(tmp_path, positive):
+    labels = np.where(np.median(Y) < Y, "case", "control")
+    model = sh.fit(write(tmp_path / "a", TRAIN, BIM), labels, "binomial", positive=positive, lambdas=[0.01])[
+        0
+    ]
+    model.write_scores(tmp_path / "scores.txt")
+    score = filled(TRAIN) @ pl.read_csv(tmp_path / "scores.txt", separator="\t")["BETA"].to_numpy()
+    assert np.corrcoef(score, labels == positive)[0, 1] > 0.5
 
 
 def test_variants_without_an_id_are_written_by_place_with_a_warning(fitted, tmp_path):

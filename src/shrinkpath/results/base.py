@@ -127,15 +127,18 @@ class Result:
         """What to know of how the penalty met X, such as members of sets that are not among its columns."""
         return self._setting.notes
 
-    def match(self, genotypes: Any, max_unmatched: float = MAX_UNMATCHED) -> Matched:
+    def match(
+        self, genotypes: Any, max_unmatched: float = MAX_UNMATCHED, strand: str | None = None
+    ) -> Matched:
         """How the selected variants are found in another cohort, by ID and alleles.
 
         The result can stand for X in `predict` and `score`, which then do not warn. They refuse it if more
-        than `max_unmatched` of the variants' weight is unmatched.
+        than `max_unmatched` of the variants' weight is unmatched. The strand of A/T and C/G variants is
+        inferred, unless `strand` says that the cohort is on the "same" as in training or on the "other".
         """
         if not isinstance(genotypes, Matchable):
             raise InputError(f"genotypes must come from read_plink, and is a {type(genotypes).__name__}.")
-        return genotypes.matched(self._setting, self._solution, max_unmatched)
+        return genotypes.matched(self._setting, self._solution, max_unmatched, strand)
 
     def _matched(self, X: Any) -> Matched:
         if not isinstance(X, Matched):

@@ -26,4 +26,6 @@ class Matched(ABC):
 
 class Matchable(Source):
     @abstractmethod
-    def matched(self, setting: Setting, solution: Solution, max_unmatched: float) -> Matched: ...
+    def matched(
+        self, setting: Setting, solution: Solution, max_unmatched: float, strand: str | None
+    ) -> Matched: ...

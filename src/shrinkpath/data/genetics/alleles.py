@@ -16,12 +16,14 @@ CHROMOSOMES = {
 }
 MOST_SHARERS = 20  # an ID that more variants have is a placeholder, as "." is
 WAYS = ("same", "swapped", "flipped", "flipped and swapped")
+ON_OTHER_STRAND = dict(zip(WAYS, reversed(WAYS), strict=True))  # what each way means there for A/T and C/G
 
 
 def pair(ours: pl.DataFrame, theirs: pl.DataFrame, by_name: bool) -> pl.DataFrame:
     """For each of our variants: its `status`, its row `there` if it is matched, and if it is `ambiguous`.
 
-    Both have the fields of a .bim file and a distinct `name`, which `by_name` says is the same in both.
+    A matched variant is `palindromic` if it is A/T or C/G, and `tells_strand` if it is any other two bases.
+    Both frames have a .bim file's fields and a distinct `name`, which `by_name` says is the same in both.
     """
     ours, theirs = _comparable(ours), _comparable(theirs).rename(lambda name: f"their_{name}")
 
@@ -31,7 +33,12 @@ def pair(ours: pl.DataFrame, theirs: pl.DataFrame, by_name: bool) -> pl.DataFram
     nameless = pl.col("id").is_null() | pl.col("their_id").is_null()
     rivals = on("name") if by_name else pl.concat([on("id"), on("place").filter(nameless)])
     best = _best(rivals.with_columns(way=_way()).drop_nulls("way")).group_by("row")
-    found = best.agg(pl.first("their_row", "way"), count=pl.len(), nameless=nameless.first())
+    found = best.agg(
+        pl.first("their_row", "way"),
+        count=pl.len(),
+        nameless=nameless.first(),
+        whole=_has_both_alleles().first(),
+    )
     first, second, way, single = pl.col("allele1"), pl.col("allele2"), pl.col("way"), pl.col("count") == 1
     status = (
         pl.when(single)
@@ -44,10 +51,14 @@ def pair(ours: pl.DataFrame, theirs: pl.DataFrame, by_name: bool) -> pl.DataFram
     )
     # A/AT and AT/A at one place may be an insertion and a deletion, and only an ID tells them apart.
     indel = pl.col("nameless") & (first.str.len_bytes() != second.str.len_bytes())
+    palindromic = single & (first == _complement(second))
+    bases = _complement(first).is_not_null() & _complement(second).is_not_null()
     return ours.join(found, on="row", how="left", maintain_order="left").select(
         status=status,
         there=pl.when(single).then(pl.col("their_row").cast(pl.Int64)),
-        ambiguous=(single & ((first == _complement(second)) | indel)).fill_null(False),
+        ambiguous=(palindromic | (single & indel)).fill_null(False),
+        palindromic=palindromic.fill_null(False),
+        tells_strand=(single & pl.col("whole") & bases & ~palindromic).fill_null(False),
     )
 
 
@@ -84,6 +95,10 @@ def _agree(first: pl.Expr, second: pl.Expr) -> pl.Expr:
     return (one | two) & one.fill_null(True) & two.fill_null(True)
 
 
+def _has_both_alleles() -> pl.Expr:
+    return pl.col("their_allele1").is_not_null() & pl.col("their_allele2").is_not_null()
+
+
 def _complement(allele: pl.Expr) -> pl.Expr:
     return allele.replace_strict(COMPLEMENT, default=None, return_dtype=pl.String)
 
@@ -91,7 +106,7 @@ def _complement(allele: pl.Expr) -> pl.Expr:
 def _best(rivals: pl.DataFrame) -> pl.DataFrame:
     """Each merit breaks the ties that those before it leave."""
     merits = [
-        pl.col("their_allele1").is_not_null() & pl.col("their_allele2").is_not_null(),
+        _has_both_alleles(),
         pl.col("way") < 2,
         pl.col("id") == pl.col("their_id"),
         pl.col("place") == pl.col("their_place"),

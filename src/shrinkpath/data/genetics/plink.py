@@ -215,8 +215,10 @@ class Genotypes(Matchable):
         free = [len(names) + j for j, node in enumerate(naming.origin) if naming.name(node) in self._free]
         return JoinedMatrix(packed, dense, (*names, *(dense.names or ())), free)
 
-    def matched(self, setting: Setting, solution: Solution, max_unmatched: float) -> Match:
-        return Match(setting, solution, self, max_unmatched)
+    def matched(
+        self, setting: Setting, solution: Solution, max_unmatched: float, strand: str | None
+    ) -> Match:
+        return Match(setting, solution, self, max_unmatched, strand)
 
     def _shares(self, rows: Ints, columns: Ints) -> Floats:
         """A row for each of the figures of `frequencies`."""
