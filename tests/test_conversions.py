@@ -1,14 +1,15 @@
-"""The table of other sources' scalings. glmnet's rows are applied in reference/cases.py."""
+"""The rows of docs/migrating.md about books and scikit-learn. Those about glmnet are in test_migrating.py."""
 
 import cvxpy as cp
 import numpy as np
 import pytest
 from checks import TIGHT, certified
 from numpy.testing import assert_allclose
-from sklearn.linear_model import ElasticNet, MultiTaskLasso, PoissonRegressor, Ridge
+from sklearn import linear_model as lm
+from sklearn.model_selection import KFold
 
 import shrinkpath as sh
-from shrinkpath.estimators import PathRegressor
+from shrinkpath.estimators import PathClassifier, PathRegressor
 
 
 def ours(X, y, l1, l2):
@@ -58,20 +59,89 @@ def test_rss_with_a_group_penalty(base):
 def test_scikit_learn(base, a):
     (X, y), L = base, 0.3
     X = X * np.arange(1, 6) + 2
-    expected = ElasticNet(alpha=L, l1_ratio=a, tol=1e-13, max_iter=100_000).fit(X, y)
+    expected = lm.ElasticNet(alpha=L, l1_ratio=a, tol=1e-13, max_iter=100_000).fit(X, y)
     model = ours(X, y, L * a, L * (1 - a))
     assert_allclose([model.intercept, *model.coef], [expected.intercept_, *expected.coef_], atol=1e-7)
 
 
+EXACT = {"tol": 1e-13, "max_iter": 100_000}
+OURS = {"standardize": False, "tol": TIGHT}
+either_weights = pytest.mark.parametrize("weights", [None, np.linspace(1, 5, 40)])
+
+
+def total(weights):
+    return 40 if weights is None else weights.sum()
+
+
+@either_weights
 @pytest.mark.parametrize(
-    ("other", "arguments", "responses"),
+    ("other", "arguments"),
     [
-        (Ridge(3), ("gaussian", sh.Ridge(), 3 / 40), 0),
-        (PoissonRegressor(alpha=0.3, solver="newton-cholesky", tol=1e-12), ("poisson", sh.Ridge(), 0.3), 0),
-        (MultiTaskLasso(0.1, tol=1e-13), ("gaussian", sh.MultiTask(), 0.1), slice(2)),
+        (lm.Lasso(0.1, **EXACT), lambda W: ("gaussian", sh.Lasso(), 0.1)),
+        (lm.ElasticNet(0.1, l1_ratio=0.3, **EXACT), lambda W: ("gaussian", sh.ElasticNet(0.3), 0.1)),
+        (lm.Ridge(3), lambda W: ("gaussian", sh.Ridge(), 3 / W)),
+        (
+            lm.PoissonRegressor(alpha=0.3, solver="newton-cholesky", tol=1e-12),
+            lambda W: ("poisson", sh.Ridge(), 0.3),
+        ),
     ],
 )
-def test_scikit_learns_other_models(base, other, arguments, responses):
-    X, y = base[0], np.exp(np.outer(base[1], [0.3, -0.2]))[:, responses]
-    estimator = PathRegressor(*arguments, standardize=False, tol=TIGHT).fit(X, y)
-    assert_allclose(estimator.coef_, other.fit(X, y).coef_, atol=1e-7)
+def test_scikit_learns_regressors(base, other, arguments, weights):
+    X, y = base[0], np.exp(0.3 * base[1])
+    estimator = PathRegressor(*arguments(total(weights)), **OURS).fit(X, y, weights)
+    assert_allclose(estimator.coef_, other.fit(X, y, sample_weight=weights).coef_, atol=1e-7)
+
+
+def test_multi_task_lasso(base):
+    X, y = base[0], np.exp(np.outer(base[1], [0.3, -0.2]))
+    estimator = PathRegressor(penalty=sh.MultiTask(), lam=0.1, **OURS).fit(X, y)
+    assert_allclose(estimator.coef_, lm.MultiTaskLasso(0.1, **EXACT).fit(X, y).coef_, atol=1e-7)
+
+
+@either_weights
+@pytest.mark.parametrize("cuts", [[0], [-1, 1]])
+def test_logistic_regression(base, weights, cuts):
+    X, y, C = base[0], np.digitize(base[1], cuts), 0.5
+    expected = lm.LogisticRegression(C=C, solver="newton-cg", tol=1e-10).fit(X, y, sample_weight=weights)
+    estimator = PathClassifier(penalty=sh.Ridge(), lam=1 / (total(weights) * C), **OURS).fit(X, y, weights)
+    assert_allclose(estimator.coef_, expected.coef_, atol=1e-6)
+
+
+@pytest.mark.parametrize("ratios", [[1], [0.2, 0.6, 0.9]])
+def test_tuned_estimators_given_the_same_grid_and_folds(base, ratios):
+    shared, grid = {"cv": KFold(5)}, np.geomspace(1, 0.01, 12)
+    other = lm.LassoCV(**EXACT) if ratios == [1] else lm.ElasticNetCV(l1_ratio=ratios, **EXACT)
+    other.set_params(alphas=grid, **shared).fit(*base)
+    penalties = [sh.ElasticNet(ratio) for ratio in ratios]
+    estimator = PathRegressor(penalty=penalties, lambdas=grid, **shared, **OURS).fit(*base)
+    assert estimator.cv_.lambda_min == other.alpha_
+    assert_allclose(estimator.coef_, other.coef_, atol=1e-7)
+
+
+def test_paths(base):
+    alphas, coef, _ = lm.lasso_path(*base, **EXACT)
+    path = sh.fit(*base, intercept=False, min_ratio=1e-3, **OURS)
+    assert_allclose(path.lambdas, alphas, rtol=1e-6)
+    assert_allclose(path.coef, coef.T, atol=1e-6)
+    alphas, _, coef = lm.lars_path(*base, method="lasso")
+    path = sh.lars(*base, intercept=False, standardize=False)
+    assert_allclose(path.lambdas, alphas, atol=1e-10)
+    assert_allclose(path.coef, coef.T, atol=1e-10)
+
+
+def test_ridge_cv_leaves_one_out_of_the_sum(base):
+    alphas = np.array([30, 3, 0.3])
+    errors = lm.RidgeCV(alphas, store_cv_results=True).fit(*base).cv_results_
+    loo = sh.leave_one_out(*base, penalty=sh.Ridge(), lambdas=alphas / 39, **OURS)
+    assert_allclose(loo.mean, errors.mean(axis=0), rtol=1e-7)
+    assert_allclose(loo.path.at(3 / 40).coef, lm.Ridge(3).fit(*base).coef_, atol=1e-7)
+
+
+def test_lasso_lars_ic_has_another_bic(base):
+    (X, y), n = base, 40
+    path = sh.lars(X, y, standardize=False)
+    rss, k = ((y[:, None] - path.predict(X)) ** 2).sum(axis=0), path.n_selected
+    variance = rss[-1] / (n - 5 - 1)
+    expected = n * np.log(2 * np.pi * variance) + rss / variance + k * np.log(n)
+    assert_allclose(lm.LassoLarsIC("bic").fit(X, y).criterion_, expected)
+    assert_allclose(path.criterion("bic"), n * np.log(rss / rss[0]) + (k + 1) * np.log(n))

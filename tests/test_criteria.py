@@ -166,6 +166,15 @@ def test_cox_bic_is_by_partial_likelihood_and_events():
     np.testing.assert_allclose(path.criterion("bic"), expected)
 
 
+def test_cox_aic_is_corrected_by_the_number_of_events():
+    X, y, _ = sh.simulate(80, 20, 3, family="cox")
+    y = sh.Survival(y.time, np.arange(80) < 30)  # 20 columns are many for 30 events, but not for 80 rows
+    path = sh.fit(X, y, "cox", n_lambdas=10, min_ratio=0.1)
+    eta, at_risk, d = path.predict(X, kind="link"), y.time >= y.time[:, None], path.n_selected
+    likelihood = (eta - np.log(at_risk @ np.exp(eta)))[y.event].sum(axis=0)
+    np.testing.assert_allclose(path.criterion("aic"), -2 * likelihood + 2 * d * 30 / (30 - d - 1))
+
+
 def test_ebic_counts_groups():
     X, y = simulated(n=80, p=30)
     path = sh.fit(X, y, penalty=sh.GroupLasso(GROUPS), n_lambdas=10)
