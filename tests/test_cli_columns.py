@@ -382,7 +382,7 @@ def test_a_class_that_is_read_as_missing_is_named(run, table):
     table.with_columns(y=np.resize(["wt", "het", "null"], 60)).write_csv("data.csv")
     output = run(FIT)
     assert "20 dropped: y is missing (written as 'null')" in output
-    assert "y is 'wt'. --positive picks the other class" in output
+    assert "y is 'het'. --positive picks the other class" in output
 
 
 def test_a_last_row_of_medians_is_no_sample(run, table):

@@ -136,8 +136,8 @@ def test_labels_of_any_type_give_the_same_probabilities(classes, wrap):
 def test_positive_names_the_class_that_is_modelled():
     X, y = problems.simulated("binomial")
     labels, options = np.where(y, "control", "case"), {"lambdas": [0.02], "tol": TIGHT}
-    last = sh.fit(X, labels, "binomial", **options)[0]
-    first = sh.fit(X, labels, "binomial", positive="case", **options)[0]
+    last = sh.fit(X, labels, "binomial", positive="control", **options)[0]
+    first = sh.fit(X, labels, "binomial", **options)[0]
     assert list(first.classes) == ["case", "control"]
     assert_allclose(first.predict(X), 1 - last.predict(X), atol=1e-7)
     assert_array_equal(first.predict(X, kind="class"), last.predict(X, kind="class"))

@@ -3,8 +3,10 @@
 import math
 from collections.abc import Collection, Sequence
 from datetime import date
+from decimal import Decimal
 from numbers import Integral, Real
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 
@@ -12,6 +14,8 @@ from shrinkpath.arrays import Array, Flags, Floats
 from shrinkpath.errors import InputError
 
 LARGEST = 1e150  # squares must stay finite
+NUMBERS = (Real, Decimal, np.bool_)
+FIRST_ACCENT = 0x300  # text of lower code points can be stored in only one way
 
 
 def listing(values: Sequence[Any], most: int = 8) -> str:
@@ -112,7 +116,7 @@ def floats(values: Array, name: str, unit: str = "row") -> Floats:
     """A float64 copy of a vector. Text is refused, even where it spells a number."""
     if values.dtype.kind not in "biuf":
         for at, value in enumerate(values.tolist()):
-            if not isinstance(value, Real | np.bool_):
+            if not isinstance(value, NUMBERS):
                 raise InputError(f"{name} has {value!r} at {unit} {at}, where a real number is needed.")
     return values.astype(np.float64)
 
@@ -130,30 +134,49 @@ def numbers(values: Array, name: str, unit: str = "row") -> Floats:
 
 
 def labels(values: Array, name: str) -> Array:
-    """A vector of text, truth values or finite numbers, all of one kind."""
+    """A vector of text, truth values or finite numbers, all of one kind. Each text is stored in one way."""
     if values.dtype.kind in "OT":
         items = [str(item) if isinstance(item, date) and item == item else item for item in values.tolist()]
         text = np.array([isinstance(item, str) for item in items])
-        present = [isinstance(item, Real | np.bool_) and item == item for item in items] | text
+        present = [isinstance(item, NUMBERS) and item == item for item in items] | text
         refuse_first(~present, f"{name} has no usable label at row {{}}. Fill it in or drop the row.")
         refuse_first(text != text[0], f"{name} mixes text and numbers, from row {{}}. Use one kind.")
-        values = np.array(items)
+        values = np.array([float(item) if isinstance(item, Decimal) else item for item in items])
     if values.dtype.kind in "fc":
         numbers(values, name)
     if values.dtype.kind == "U":
         refuse_first(np.char.strip(values) == "", f"{name} is blank at row {{}}. Fill it in or drop the row.")
+        if np.ascontiguousarray(values).view(np.uint32).max(initial=0) >= FIRST_ACCENT:
+            distinct, places = np.unique(values, return_inverse=True)
+            spelling = {composed(text): text for text in distinct.tolist()}
+            return np.array([spelling[composed(text)] for text in distinct.tolist()])[places]
     return values
+
+
+def composed(label: Any) -> Any:
+    """Text with each accent in one character with its letter. It can also be stored as one of its own."""
+    return normalize("NFC", label) if isinstance(label, str) else label
+
+
+def place_among(label: Any, known: Sequence[Any]) -> int | None:
+    """Where a label is among the known ones, however its accents are stored."""
+    return next((k for k, own in enumerate(known) if composed(own) == composed(label)), None)
 
 
 def row_weights(weights: Any, n: int) -> Floats:
     """Weights scaled to a largest of 1."""
+    array = unscaled_weights(weights, n)
+    return array / array.max()
+
+
+def unscaled_weights(weights: Any, n: int) -> Floats:
     if weights is None:
         return np.ones(n)
     array = numbers(per_row(weights, "weights", n), "weights")
     refuse_first(array < 0, "weights is negative at row {}. Use 0 to leave a row out.")
     if not array.any():
         raise InputError("weights are all 0. Give at least one row a positive weight.")
-    return array / array.max()
+    return array
 
 
 def row_offset(offset: Any, shape: tuple[int, ...]) -> Floats:

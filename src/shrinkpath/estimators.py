@@ -9,7 +9,8 @@ from shrinkpath import checks
 from shrinkpath.arrays import Array, Floats
 from shrinkpath.designs.base import Source
 from shrinkpath.errors import InputError
-from shrinkpath.families import Cox, Family, Huber, Survival, as_family
+from shrinkpath.families import Cox, Huber, Survival, as_family
+from shrinkpath.families.survival import as_survival
 from shrinkpath.fitting import fit
 from shrinkpath.penalties import Lasso
 from shrinkpath.selection import cross_validate
@@ -57,7 +58,7 @@ class _PathEstimator(BaseEstimator):
         checks.require_same_order(X, y=y, sample_weight=sample_weight, groups=groups)
         X, y = validate_data(self, self._readable(X, rows=2), y, skip_check_array=True)
         options = self.get_params(deep=False)
-        options["y"], options["family"] = self._target(y)
+        options |= self._target(y)
         options["penalty"] = Lasso() if self.penalty is None else self.penalty
         options["weights"] = None if sample_weight is None else _check_sample_weight(sample_weight, X)
         lam, cv = options.pop("lam"), options.pop("cv")
@@ -88,7 +89,8 @@ class _PathEstimator(BaseEstimator):
             setattr(self, name, replace(owner, **{option: params[key]}))  # type: ignore[type-var]
         return self
 
-    def _target(self, y: Any) -> tuple[Any, Family]:
+    def _target(self, y: Any) -> dict[str, Any]:
+        """The arguments of `fit` that depend on y."""
         raise NotImplementedError
 
     def _readable(self, X: Any, rows: int) -> Any:
@@ -139,19 +141,19 @@ class PathRegressor(RegressorMixin, _PathEstimator):
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """R squared, or the concordance for survival times."""
         checks.require_same_order(X, y=y, sample_weight=sample_weight)
-        if isinstance(y, Survival):
+        if isinstance(as_survival(y), Survival):
             check_is_fitted(self)
             return self.model_.score(X, y, "concordance", sample_weight)
         return super().score(X, y, sample_weight)
 
-    def _target(self, y: Any) -> tuple[Any, Family]:
+    def _target(self, y: Any) -> dict[str, Any]:
         family = as_family(self.family)
         if family.name in WITH_CLASSES:
             raise InputError(f"family {family.name!r} models classes. Use PathClassifier.")
         if isinstance(family, Cox):
-            return y, family
+            return {"y": y, "family": family}
         y = check_array(y, ensure_2d=False, estimator=self, input_name="y")
-        return (y if family.several_responses else column_or_1d(y, warn=True)), family
+        return {"y": y if family.several_responses else column_or_1d(y, warn=True), "family": family}
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -201,16 +203,18 @@ class PathClassifier(ClassifierMixin, _PathEstimator):
         checks.require_same_order(X, y=y, sample_weight=sample_weight)
         return super().score(X, y, sample_weight)
 
-    def _target(self, y: Any) -> tuple[Any, Family]:
-        y = column_or_1d(y, warn=True)
-        check_classification_targets(checks.labels(y, "y"))
-        many = len(np.unique(y)) > 2
+    def _target(self, y: Any) -> dict[str, Any]:
+        y = checks.labels(column_or_1d(y, warn=True), "y")
+        check_classification_targets(y)
+        labels = np.unique(y).tolist()
+        many = len(labels) > 2
         name = (
             WITH_CLASSES[many] if self.family is None else checks.choice(self.family, "family", WITH_CLASSES)
         )
         if many and name == "binomial":
             raise InputError("Only binary classification is supported. For more classes, leave family out.")
-        return y, as_family(name)
+        # scikit-learn has the last of two classes modelled, whatever the labels say.
+        return {"y": y, "family": name, "positive": labels[-1] if name == "binomial" else None}
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

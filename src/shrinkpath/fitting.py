@@ -49,6 +49,7 @@ def fit(
             Polars frame, `read_plink`'s genotypes or a Dask array. Tasks with their own rows come as lists.
             A frame's text and categorical columns become dummies, named `column=level`.
         y: A number for each row (or several, for "gaussian"), a class label, or a `Survival`.
+            "binomial" also takes two columns, which count each row's failures and successes.
         family: "gaussian", "binomial", "multinomial", "poisson", "gamma", "cox", `Cox(ties)`,
             `Tweedie(power)`, `NegativeBinomial(theta)` or `Huber(delta)`.
         penalty: `Lasso()`, `Ridge()`, `ElasticNet(l1_ratio)`, `Lq(q)`, `MCP()`, `SCAD()` or `Stepwise()`; or
@@ -66,7 +67,8 @@ def fit(
         intercept: Whether to fit an unpenalized intercept.
         max_features: Stops before the first lambda that selects more penalized columns.
         feature_names: Names for the columns of an array.
-        positive: The class whose probability is modelled; by default the last in sorted order.
+        positive: The class whose probability is modelled; by default the last of an ordered categorical, or
+            else the one that is not named like a reference (control, healthy, ...), or else the last sorted.
         impute: "mean" takes a missing value in X for its column's weighted mean over the training rows,
             also in predictions. By default a missing value is an error.
         tol: The largest violation that counts as converged.
@@ -123,6 +125,6 @@ def solve(
 
 def as_path(problem: Problem, solution: Solution, stop_reason: str | None, threads: int | None) -> Path:
     if isinstance(problem.penalty, Stepwise):
-        steps = stepwise.Steps(problem)
+        steps = stepwise.Steps(problem, threads)
         return Path(Setting.of(problem), solution, stop_reason, steps.entries(solution), steps)
     return Path(Setting.of(problem), solution, stop_reason, refit=Resolver(problem, threads))

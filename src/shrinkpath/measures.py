@@ -61,12 +61,12 @@ def _mae(family: Family, y: Floats, shares: Floats, etas: Floats) -> Floats:
 def _error(family: Family, y: Floats, shares: Floats, etas: Floats) -> Floats:
     if family.couples_outputs:
         return _average(1 - y[np.arange(len(y)), etas.argmax(axis=2)], shares)
-    return _average((etas > 0) != y, shares)
+    return _average(np.where(etas > 0, 1 - y, y), shares)
 
 
 def _auc(family: Family, y: Floats, shares: Floats, etas: Floats) -> Floats:
     """The chance that a positive row outranks a negative one, with ties counting half."""
-    if y.min() == y.max():
+    if y.max() == 0 or y.min() == 1:
         raise InputError("measure 'auc' needs both classes among the rows that it scores.")
 
     def area(eta: Floats) -> float:

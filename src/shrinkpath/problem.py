@@ -14,13 +14,13 @@ from shrinkpath.designs.tasks import TaskMatrix
 from shrinkpath.errors import InputError
 from shrinkpath.families import Classes, Family, as_family
 from shrinkpath.inputs import as_matrix, by_row, column_names, in_task, is_by_task, per_column, task_matrix
+from shrinkpath.inputs.arguments import sizes_of
 from shrinkpath.inputs.recipe import Recipe
+from shrinkpath.inputs.targets import read_target
 from shrinkpath.naming import Naming
 from shrinkpath.penalties import Penalty, Structured
 from shrinkpath.penalties.structured.base import Structure
 from shrinkpath.penalties.structured.columns import Columns
-
-X_CHANGED = "X has changed since this path was fitted. Fit again."
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +32,7 @@ class Problem:
     classes: Classes | None
     penalty: Penalty
     weights: Floats
+    trials: float | None  # their total, if y is the share of successes in each row's trials
     offset: Floats
     offset_name: str | None
     factor: Floats
@@ -146,13 +147,8 @@ def pose(
         X.require_target(y)
     matrix = task_matrix(X, feature_names) if is_by_task(X) else as_matrix(X, feature_names)
     responses = column_names(y) if family.several_responses else None
-    y, family = by_row(y, "y", matrix, family.read), family.knowing(y)
-    classes = family.find_classes(y, positive)
-    y = family.encode(y, classes)
-    if isinstance(matrix, TaskMatrix):
-        if family.eta_shape(y)[1:]:
-            raise InputError("Tasks with their own rows take one response each, and no multinomial family.")
-        y = family.apart(y, matrix.task)
+    family = family.knowing(y)
+    y, weights, classes, trials = read_target(family, y, weights, sizes_of(matrix), positive)
     factor = per_column(penalty_factor, "penalty_factor", matrix, 1.0, matrix.free)
     _refuse_column(matrix, factor < 0, "penalty_factor is negative for {}. Use 0 to leave a column free.")
     (lower, upper), outputs = _bounds(bounds, matrix), family.eta_shape(y)[1:]
@@ -164,7 +160,8 @@ def pose(
         family=family,
         classes=classes,
         penalty=as_penalty(penalty),
-        weights=by_row(weights, "weights", matrix, checks.row_weights),
+        weights=weights,
+        trials=trials,
         offset=by_row(offset, "offset", matrix, lambda own, n: checks.row_offset(own, (n, *outputs))),
         offset_name=name if isinstance(name := getattr(offset, "name", None), str) and name else None,
         factor=factor,

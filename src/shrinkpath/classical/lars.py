@@ -9,17 +9,16 @@ import numpy as np
 from shrinkpath import checks
 from shrinkpath.arrays import Floats
 from shrinkpath.classical.arguments import prepare_regression
-from shrinkpath.errors import InputError
 from shrinkpath.exact.lars import steps, trace
 from shrinkpath.exact.lars_segments import lambda_of_norm, point_at
 from shrinkpath.fitting import Task
 from shrinkpath.penalties import Lasso
-from shrinkpath.problem import X_CHANGED
 from shrinkpath.results import Path
 from shrinkpath.results.convergence import warn_unconverged
 from shrinkpath.results.setting import Setting
 from shrinkpath.sensitivity import count_parameters
 from shrinkpath.solver import Solution
+from shrinkpath.solver.fingerprint import require_same
 from shrinkpath.threads import thread_pool
 
 
@@ -72,7 +71,11 @@ class Interpolator:
 
     def __init__(self, task: Task, lasso: bool) -> None:
         self.problem = task.problem.bare()
-        self._lasso, self._threads = lasso, task.threads
+        self._lasso, self._threads, self._fingerprint = (
+            lasso,
+            task.threads,
+            task.problem.shared["fingerprint"],
+        )
 
     def at(self, lam: float, known: Solution) -> Solution:
         return point_at(self._extended(known, lambda knots: knots.lambdas[-1] <= lam), lam)
@@ -84,17 +87,22 @@ class Interpolator:
     def freedom(self, known: Solution) -> Floats:
         return count_parameters(known, self.problem.intercept)
 
+    def require_same_x(self) -> None:
+        self._traced(lambda _: True)
+
     def _penalized(self, knots: Solution) -> Floats:
         return knots.standardized() if self.problem.standardize else knots.values
 
     def _extended(self, known: Solution, enough: Callable[[Solution], bool]) -> Solution:
         if known.lambdas[-1] == 0 or enough(known):
             return known
+        knots = self._traced(enough)
+        warn_unconverged({"The path": knots}, self.problem.tol)
+        return knots
+
+    def _traced(self, enough: Callable[[Solution], bool]) -> Solution:
         problem = self.problem.bare()
         with thread_pool(self._threads) as pool:
             knots = trace(problem, self._lasso, pool, enough)
-        again = knots.lambdas[: len(known)]
-        if len(again) < len(known) or not np.allclose(again, known.lambdas, rtol=problem.tol, atol=0):
-            raise InputError(X_CHANGED)
-        warn_unconverged({"The path": knots}, problem.tol)
+        require_same(self._fingerprint, problem.shared["fingerprint"])
         return knots

@@ -8,6 +8,7 @@ import numpy as np
 from shrinkpath.exact.lars_tracer import Tracer
 from shrinkpath.exact.regression import Regression, yardsticks
 from shrinkpath.problem import Problem
+from shrinkpath.solver.fingerprint import Fingerprint
 from shrinkpath.solver.solution import Solution, join
 from shrinkpath.solver.tall import Compressed, is_tall
 from shrinkpath.threads import Threads
@@ -18,9 +19,10 @@ def trace(
 ) -> Solution:
     """The knots down to lambda 0, or to the end of the first batch of them that is `enough`."""
 
-    def gather(problem: Problem) -> Solution:
-        batches = []
-        for batch in Tracer(Regression(problem, threads), lasso):
+    def gather(traced: Problem) -> Solution:
+        regression, batches = Regression(traced, threads), []
+        problem.shared.setdefault("fingerprint", Fingerprint.of(regression.design))
+        for batch in Tracer(regression, lasso):
             batches.append(batch)
             if enough(batch):
                 break

@@ -14,9 +14,10 @@ from shrinkpath.penalties import Stepwise
 from shrinkpath.problem import Problem
 from shrinkpath.sensitivity import count_parameters
 from shrinkpath.solver import Grid, Solution
+from shrinkpath.solver.fingerprint import Fingerprint, require_same
 from shrinkpath.solver.solution import join
 from shrinkpath.solver.translation import column_means
-from shrinkpath.threads import Threads
+from shrinkpath.threads import Threads, thread_pool
 
 EXACT_FIT = 1e-10  # the residuals' size, as a share of what the intercept leaves
 
@@ -54,6 +55,8 @@ class Selection:
 
     def __init__(self, problem: Problem, threads: Threads) -> None:
         self._problem, self._design = problem, problem.matrix.view(problem.weights, problem.centred, threads)
+        if not problem.is_fold:
+            problem.shared["fingerprint"] = Fingerprint.of(self._design)
         rows, scale = self._design.rows, self._design.scale
         shares = problem.weights[rows] / problem.weights.sum()
         self._sample = Sample(problem.family, problem.y[rows], shares, problem.offset[rows])
@@ -135,9 +138,16 @@ class Selection:
 class Steps:
     """Answers for a stepwise path from its solutions. It refers to X for likelihoods and hazards."""
 
-    def __init__(self, problem: Problem) -> None:
+    def __init__(self, problem: Problem, threads: int | None = None) -> None:
         self._factor, self._standardize = problem.factor, problem.standardize
         self.problem = problem.bare()
+        self._fingerprint, self._threads = problem.shared.get("fingerprint"), threads
+
+    def require_same_x(self) -> None:
+        problem = self.problem.bare()
+        with thread_pool(self._threads) as pool:
+            design = problem.matrix.view(problem.weights, problem.centred, pool)
+            require_same(self._fingerprint, Fingerprint.of(design))
 
     def entries(self, known: Solution) -> list[tuple[int, int]] | None:
         """The order of entry, or None if a caller's grid skips steps."""
@@ -152,6 +162,7 @@ class Steps:
         return abs(known.standardized() if self._standardize else known.values) @ self._factor[known.support]
 
     def within(self, budget: float, known: Solution) -> Solution:
+        self.require_same_x()
         affordable = np.flatnonzero(self.norms(known) <= budget)
         if not len(affordable):
             raise InputError(f"No step of this path is within budget={budget:g}. Fit it from lambda 1.")

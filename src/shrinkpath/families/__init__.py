@@ -4,8 +4,9 @@ from dataclasses import fields
 
 from shrinkpath.checks import choice
 from shrinkpath.errors import InputError
-from shrinkpath.families.base import Classes, Family
+from shrinkpath.families.base import Family
 from shrinkpath.families.binomial import Binomial
+from shrinkpath.families.classes import Classes, modelled_class
 from shrinkpath.families.cox import Cox
 from shrinkpath.families.gamma import Gamma
 from shrinkpath.families.gaussian import Gaussian
@@ -27,6 +28,7 @@ __all__ = [
     "Survival",
     "Tweedie",
     "as_family",
+    "modelled_class",
 ]
 
 # Those that a name is enough for, and then the classes of all.

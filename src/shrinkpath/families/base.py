@@ -1,6 +1,7 @@
 """What every family offers."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from functools import cache
 from typing import Any, ClassVar
@@ -9,8 +10,9 @@ import numpy as np
 from numba import types
 
 from shrinkpath.arrays import Array, Floats, Ints
-from shrinkpath.checks import labels, listing, numbers, per_row
+from shrinkpath.checks import numbers, per_row
 from shrinkpath.errors import InputError
+from shrinkpath.families.classes import Classes
 from shrinkpath.families.survival import Survival
 from shrinkpath.jit import pointer
 
@@ -18,40 +20,6 @@ SMALLEST = 1e-120
 _vector = types.float64[::1]
 LOSS = types.float64(types.float64[:, ::1], _vector, _vector, _vector)
 HESSIAN = types.void(types.float64[:, ::1], _vector)
-
-
-@dataclass(frozen=True)
-class Classes:
-    """The sorted labels of a classification and, if only one's probability is modelled, its index."""
-
-    labels: Array
-    positive: int | None = None
-
-    def name(self, outcome: int) -> str:
-        """The label that an outcome of 0 or 1 stands for, quoted."""
-        return repr(self.likeliest(np.array([outcome])).tolist()[0])
-
-    def likeliest(self, eta: Array) -> Array:
-        if self.positive is None:
-            return self.labels[eta.argmax(axis=-1)]
-        return self.labels[np.where(eta > 0, self.positive, 1 - self.positive)]
-
-    def indicators(self, y: Array) -> Floats:
-        """A column of 0 and 1 for each class."""
-        y = labels(y, "y")
-        flags = np.column_stack([y == label for label in self.labels.tolist()])
-        if not (known := flags.any(axis=1)).all():
-            row = int(known.argmin())
-            raise InputError(
-                f"y has the class {y[row].item()!r} at row {row}, "
-                f"and the model knows only {listing(self.labels.tolist())}."
-            )
-        return flags.astype(np.float64)
-
-    def __str__(self) -> str:
-        if self.positive is None:
-            return f"for the classes {listing(self.labels.tolist())}"
-        return f"for class {self.name(1)} against {self.name(0)}"
 
 
 @dataclass(frozen=True)
@@ -63,6 +31,7 @@ class Family(ABC):
     quadratic: ClassVar[bool] = False
     self_concordance: ClassVar[float] = np.inf  # bounds the slope of a row's log curvature in its eta
     several_responses: ClassVar[bool] = False
+    counts_trials: ClassVar[bool] = False  # y may have a column of failures and one of successes
     additive: ClassVar[bool] = False  # y is eta plus noise, so eta has the units of y and never runs away
     dispersed: ClassVar[bool] = False  # like an additive loss, it is a likelihood only up to an unknown scale
     independent_rows: ClassVar[bool] = True  # the loss is a sum over the rows
@@ -128,7 +97,7 @@ class Family(ABC):
         """The caller's y as an array of n rows, for `find_classes` and `encode`."""
         if isinstance(y, Survival):
             raise InputError(f"y is a Survival, which the {self} family cannot fit. Use family='cox'.")
-        return per_row(y, "y", n, self.several_responses)
+        return per_row(y, "y", n, self.several_responses or self.counts_trials)
 
     def knowing(self, y: Any) -> "Family":
         """The same family, with whatever a model must remember of the caller's y."""
@@ -138,7 +107,8 @@ class Family(ABC):
         """Of the linear predictor for an encoded y."""
         return y.shape
 
-    def find_classes(self, y: Array, positive: Any) -> Classes | None:
+    def find_classes(self, y: Array, positive: Any, order: Sequence[Any] = ()) -> Classes | None:
+        """`order` has the labels in the order that y's dtype declares, if it does."""
         if positive is not None:
             raise InputError(f"positive names a class, and the {self.name} family has none. Leave it out.")
         return None

@@ -1,40 +1,51 @@
-"""loss = log(1 + exp(eta)) - y * eta, for y of 0 or 1"""
+"""loss = log(1 + exp(eta)) - y * eta, for y of 0 or 1, or the share of a row's trials that succeeded"""
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from shrinkpath.arrays import Array, Floats, Ints
-from shrinkpath.checks import labels, listing
 from shrinkpath.errors import InputError
-from shrinkpath.families.base import Classes, Family
-from shrinkpath.families.elementary import exp_negative, log1p_unit
+from shrinkpath.families.base import Family
+from shrinkpath.families.classes import Classes, two_classes
+from shrinkpath.families.elementary import exp_negative, exponentials, log1p_unit
 from shrinkpath.jit import pointer_kernel
 
-CLIP = math.log(1e5 - 1)  # the logit of 1 - 1e-5
+LOG_ODDS = 2  # the row of the table with those of y, if any y lies between 0 and 1
 
 
 class Binomial(Family):
     name = "binomial"
     measures = ("auc", "deviance", "error", "mse", "mae")
-    formula = "log(1 + exp η_i) - y_i η_i\ny_i is 1 in the modelled class, and 0 in the other"
+    formula = (
+        "log(1 + exp η_i) - y_i η_i\n"
+        "y_i is 1 in the modelled class, and 0 in the other, or the share of successes in w_i trials"
+    )
     self_concordance = 1.0
     outcomes = 2
+    counts_trials = True
 
     @staticmethod
     @pointer_kernel
     def loss(table: Floats, eta: Floats, residual: Floats, curvature: Floats) -> float:
         y, shares, total = table[0], table[1], 0.0
         for i in range(len(eta)):
-            sign = 2 * y[i] - 1
-            margin = sign * eta[i]
-            odds = exp_negative(abs(margin))
+            odds = exp_negative(abs(eta[i]))
             likelier = 1 / (1 + odds)
-            miss = odds * likelier if margin > 0 else likelier
-            residual[i] = shares[i] * sign * miss
+            missed = 1 - y[i] if eta[i] > 0 else y[i]  # the share of the less likely outcome
+            surplus = missed - odds * likelier
+            residual[i] = shares[i] * (-surplus if eta[i] > 0 else surplus)
             curvature[i] = shares[i] * max(odds * likelier**2, 1e-30)
-            total += shares[i] * (log1p_unit(odds) + max(-margin, 0.0))
+            alike = y[i] == 0 or y[i] == 1
+            total += shares[i] * (log1p_unit(odds) + (abs(eta[i]) if missed else 0.0)) if alike else 0.0
+        # Rows with both outcomes, in a form that suffers no cancellation near a perfect fit.
+        for i in range(len(eta) if len(table) > LOG_ODDS else 0):
+            if 0 < y[i] < 1:
+                error, rest = eta[i] - table[LOG_ODDS, i], 1 - y[i]
+                excess = rest * exponentials(-y[i] * error)[2] + y[i] * exponentials(rest * error)[2]
+                total += shares[i] * math.log1p(excess)
         return total
 
     def mean(self, eta: Floats) -> Floats:
@@ -49,16 +60,14 @@ class Binomial(Family):
     def first_intercept(self, y: Floats, shares: Floats, offset: Floats) -> float:
         return math.log(shares @ y) - math.log(shares @ (1 - y)) - float(shares @ offset)
 
-    def find_classes(self, y: Array, positive: Any) -> Classes:
-        found = np.unique(labels(y, "y"))
-        names = found.tolist()
-        if len(names) != 2:
-            raise InputError(
-                f"y must hold two classes for the binomial family, and holds {len(names)}: {listing(names)}."
-            )
-        if positive is not None and not (np.isscalar(positive) and positive in names):
-            raise InputError(f"positive is {positive!r}, which is not in y. Choose from {listing(names)}.")
-        return Classes(found, 1 if positive is None else names.index(positive))
+    def tabulate(self, y: Floats, shares: Floats) -> Floats:
+        if not (mixed := (y > 0) & (y < 1)).any():
+            return np.array([y, shares])
+        rate = np.where(mixed, y, 0.5)
+        return np.array([y, shares, np.log(rate) - np.log1p(-rate)])
+
+    def find_classes(self, y: Array, positive: Any, order: Sequence[Any] = ()) -> Classes:
+        return two_classes(y, positive, order)
 
     def encode(self, y: Array, classes: Classes | None) -> Floats:
         assert classes is not None
@@ -66,12 +75,17 @@ class Binomial(Family):
 
     def require_fit(self, y: Floats, classes: Classes | None, whole: bool) -> None:
         assert classes is not None
-        if y.min() == y.max():
+        if y.max() == 0 or y.min() == 1:
             raise InputError(f"y has no row of class {classes.name(1 - int(y[0]))} with a positive weight.")
 
     def strata(self, y: Floats) -> Ints:
-        return y.astype(np.int64)
+        return np.where((y > 0) & (y < 1), 2, y).astype(np.int64)
 
     def deviance(self, y: Floats, shares: Floats, etas: Floats) -> Floats:
-        """Probabilities are kept 1e-5 from 0 and 1, so that one confident miss cannot decide a curve."""
-        return super().deviance(y, shares, etas.clip(-CLIP, CLIP))
+        """Probabilities are kept 1e-5 from 0 and 1, so that one confident miss cannot decide a curve.
+
+        Among very many trials an outcome may truly be that rare, and then they may come closer.
+        """
+        rarest = np.minimum(y, 1 - y)
+        limit = math.log(max(1e5, 100 / rarest[rarest > 0].min(initial=1)) - 1)
+        return super().deviance(y, shares, etas.clip(-limit, limit))

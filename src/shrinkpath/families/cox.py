@@ -9,7 +9,8 @@ from shrinkpath.arrays import Array, Floats, Ints
 from shrinkpath.checks import choice
 from shrinkpath.errors import InputError
 from shrinkpath.families import partial_likelihood
-from shrinkpath.families.base import Classes, Family
+from shrinkpath.families.base import Family
+from shrinkpath.families.classes import Classes
 from shrinkpath.families.survival import EVENT, STRATUM, Survival, encoded
 
 CENSORING = 0.4  # the rate at which simulated rows are lost, against a baseline hazard of 1

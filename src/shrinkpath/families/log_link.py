@@ -10,7 +10,8 @@ import numpy as np
 from shrinkpath.arrays import Array, Floats
 from shrinkpath.checks import refuse_first
 from shrinkpath.errors import InputError
-from shrinkpath.families.base import Classes, Family
+from shrinkpath.families.base import Family
+from shrinkpath.families.classes import Classes
 
 FLATTEST = 1e-100  # keeps a curvature positive
 LEAST = 1e-200  # a smaller positive y is raised to this, so that mean / y stays finite

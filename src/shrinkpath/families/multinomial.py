@@ -1,6 +1,7 @@
 """loss = log(sum_k exp(eta_k)) - eta_y, with a linear predictor for every class"""
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,8 @@ import numpy as np
 from shrinkpath.arrays import Array, Floats, Ints
 from shrinkpath.checks import labels, listing
 from shrinkpath.errors import InputError
-from shrinkpath.families.base import Classes, Family
+from shrinkpath.families.base import Family
+from shrinkpath.families.classes import Classes
 from shrinkpath.families.elementary import exp_negative
 from shrinkpath.jit import pointer_kernel
 
@@ -106,7 +108,7 @@ class Multinomial(Family):
     def strata(self, y: Floats) -> Ints:
         return y.argmax(axis=1)
 
-    def find_classes(self, y: Array, positive: Any) -> Classes:
+    def find_classes(self, y: Array, positive: Any, order: Sequence[Any] = ()) -> Classes:
         if positive is not None:
             raise InputError("positive names one of two classes, and multinomial models all. Leave it out.")
         found = np.unique(labels(y, "y"))

@@ -69,6 +69,14 @@ class Survival:
         return f"Survival: {len(self):,} rows, {self.event.sum():,} events{late}{strata}"
 
 
+def as_survival(y: Any) -> Any:
+    """scikit-survival's structured array of events and times as a `Survival`. Any other y is left alone."""
+    names = y.dtype.names if isinstance(y, np.ndarray) else None
+    events = [name for name in names or () if y.dtype[name].kind == "b"]
+    times = [name for name in names or () if name not in events]
+    return Survival(y[times[0]], y[events[0]]) if len(events) == len(times) == 1 else y
+
+
 def stratum_labels(values: Array) -> Array:
     """A copy, as text, numbers or truth values, which a model file can hold."""
     if values.dtype.kind in "mM":

@@ -8,24 +8,42 @@ from typing import Any
 import numpy as np
 
 from shrinkpath import checks
-from shrinkpath.arrays import Array, Floats, constant
+from shrinkpath.arrays import Array, Floats, Ints, constant
 from shrinkpath.designs.base import Matrix
 from shrinkpath.designs.tasks import TaskMatrix
 from shrinkpath.errors import InputError
 from shrinkpath.naming import ABSENT, as_mapping
 
+Sizes = int | list[int]  # the number of rows, or that of each task that has its own
+
+
+def sizes_of(matrix: Matrix) -> Sizes:
+    return (
+        [part.shape[0] for part in matrix.parts] if isinstance(matrix, TaskMatrix) else int(matrix.shape[0])
+    )
+
+
+def task_of_rows(sizes: list[int]) -> Ints:
+    return np.arange(len(sizes)).repeat(sizes)
+
 
 def by_row(values: Any, name: str, matrix: Matrix, read: Callable[[Any, int], Array]) -> Array:
+    return read_rows(values, name, sizes_of(matrix), read)
+
+
+def read_rows(values: Any, name: str, sizes: Sizes, read: Callable[[Any, int], Array]) -> Array:
     """`read` takes an argument and its number of rows. Tasks with their own rows give one each."""
-    if not isinstance(matrix, TaskMatrix) or values is None:
-        return read(values, matrix.shape[0])
-    if not isinstance(values, list | tuple) or len(values) != len(matrix.parts):
+    if isinstance(sizes, int):
+        return read(values, sizes)
+    if values is None:
+        return read(values, sum(sizes))
+    if not isinstance(values, list | tuple) or len(values) != len(sizes):
         given = f"has {len(values)} entries" if isinstance(values, list | tuple) else "is no list"
-        raise InputError(f"X is a list of {len(matrix.parts)} tasks, and {name} {given}. Give one for each.")
+        raise InputError(f"X is a list of {len(sizes)} tasks, and {name} {given}. Give one for each.")
     parts = []
-    for k, (own, part) in enumerate(zip(values, matrix.parts, strict=True)):
+    for k, (own, n) in enumerate(zip(values, sizes, strict=True)):
         with in_task(k):
-            parts.append(read(own, part.shape[0]))
+            parts.append(read(own, n))
     if len({(part.shape[1:], part.dtype.kind in "biuf") for part in parts}) > 1:
         raise InputError(f"The tasks' {name} differ in kind. Each needs one value a row, of the same kind.")
     return np.concatenate(parts)

@@ -3,23 +3,19 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from decimal import Decimal
 from functools import cached_property
-from numbers import Real
 from typing import Any
-from unicodedata import normalize
 
 import numpy as np
 
 from shrinkpath.arrays import Flags, Floats, Ints
-from shrinkpath.checks import listing
+from shrinkpath.checks import NUMBERS, composed, listing
 from shrinkpath.errors import InputError
 
 MOST_LEVELS = 1000
 FEW_LEVELS = 20  # up to which a column is an ID only if no value repeats
 NUMBER = re.compile(r"\s*[+-]?(\d+([,.]\d{3})*([,.]\d*)?|[,.]\d+)([eE][+-]?\d+)?\s*%?\s*")
 AMOUNT = re.compile(r"-?[$€£¥] ?-?[\d,.]+|-?(\d+ |\d+[,.]\d+ ?)[^\d\s,._-]{1,6}")  # $5, 5 mg and 0.5mg
-NUMBERS = (Real, Decimal, np.bool_)
 
 
 def is_identifier(column: Any) -> bool:
@@ -144,7 +140,7 @@ class Cells:
 
 def _plain(level: str) -> str:
     """R, Python and Parquet each spell truth their own way, and an accent may be a character of its own."""
-    return level.lower() if level.lower() in ("true", "false") else normalize("NFC", level)
+    return level.lower() if level.lower() in ("true", "false") else composed(level)
 
 
 def _from_pandas(column: Any) -> tuple[list[Any], Ints, bool]:
@@ -169,7 +165,7 @@ def _from_polars(column: Any) -> tuple[list[Any], Ints, bool]:
 
 def levels_of(parts: Sequence[Cells]) -> tuple[str, ...]:
     """The levels that occur in a column, or in the same column of several frames."""
-    levels = list(dict.fromkeys(text for part in parts for text in part.texts))
+    levels = list({composed(text): text for part in parts for text in part.texts}.values())
     if len(levels) > MOST_LEVELS:
         raise InputError(
             f"X: column {parts[0].name!r} has {len(levels):,} levels, and the limit is {MOST_LEVELS:,}. "

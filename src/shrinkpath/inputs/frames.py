@@ -38,16 +38,26 @@ def distinct(given: Iterable[Any], name: str) -> tuple[str, ...]:
     return names
 
 
+def places_of(wanted: Sequence[str], names: Sequence[str], owner: str, of: str = "X") -> list[int]:
+    place = {name: j for j, name in enumerate(names)}
+    if missing := [name for name in wanted if name not in place]:
+        raise InputError(f"{of} lacks columns that {owner}: {listing(missing)}.")
+    return [place[name] for name in wanted]
+
+
+def select(frame: Any, wanted: Sequence[str], owner: str, of: str = "X") -> Any:
+    names = column_names(frame) or ()
+    return frame if names == tuple(wanted) else _columns(frame, places_of(wanted, names, owner, of))
+
+
 class Frame:
     """The `wanted` columns in their order, or all. `texts` has those whose dtype is not a number's."""
 
     def __init__(self, frame: Any, wanted: Sequence[str] | None = None, owner: str = "") -> None:
-        self.names = column_names(frame) or ()
-        if wanted is not None and self.names != tuple(wanted):
-            place = {name: j for j, name in enumerate(self.names)}
-            if missing := [name for name in wanted if name not in place]:
-                raise InputError(f"X lacks columns that {owner}: {listing(missing)}.")
-            frame, self.names = _columns(frame, [place[name] for name in wanted]), tuple(wanted)
+        if wanted is None:
+            self.names = column_names(frame) or ()
+        else:
+            frame, self.names = select(frame, wanted, owner), tuple(wanted)
         require_shape(frame.shape)
         self._frame = frame
         self.texts: dict[str, Cells] = {}

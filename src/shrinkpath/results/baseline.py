@@ -73,10 +73,10 @@ def stratum_codes(strata: Any, levels: tuple[Any, ...] | None, n: int) -> Ints:
         )
     given = checks.as_array(strata, "strata")
     labels = stratum_labels(checks.per_row(given if given.ndim else given.repeat(n), "strata", n)).tolist()
-    places = {level: k for k, level in enumerate(levels)}
+    places = {checks.composed(level): k for k, level in enumerate(levels)}
     for row, label in enumerate(labels):
-        if label not in places:
+        if checks.composed(label) not in places:
             raise InputError(
                 f"strata has {label!r} at row {row}, and the model knows only {checks.listing(levels)}."
             )
-    return np.array([places[label] for label in labels], np.int64)
+    return np.array([places[checks.composed(label)] for label in labels], np.int64)

@@ -20,7 +20,7 @@ PERFECT = 1e-14  # a smaller share of the null deviance is rounding
 def criterion(
     name: str, gamma: float, setting: Setting, solution: Solution, freedom: Floats, problem: Problem
 ) -> Floats:
-    family, n = setting.family, int(np.count_nonzero(problem.weights))
+    family, n = setting.family, problem.trials or int(np.count_nonzero(problem.weights))
     outputs = 1 if solution.scale.ndim == 2 else solution.intercept[0].size  # for each row
     if family.additive or family.dispersed:
         misfit = n * outputs * np.log((1 - solution.deviance_ratio).clip(PERFECT))

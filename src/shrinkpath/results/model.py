@@ -6,11 +6,13 @@ import numpy as np
 
 from shrinkpath import checks
 from shrinkpath.arrays import Array, Floats, Ints
-from shrinkpath.designs.tasks import TaskMatrix
 from shrinkpath.display import SHOWN, table, unshown
 from shrinkpath.errors import InputError
 from shrinkpath.families import Cox
-from shrinkpath.inputs import by_row, is_by_task, matching_matrix
+from shrinkpath.inputs import column_names, is_by_task
+from shrinkpath.inputs.arguments import task_of_rows
+from shrinkpath.inputs.frames import select
+from shrinkpath.inputs.targets import read_target
 from shrinkpath.measures import as_measure
 from shrinkpath.results import archive
 from shrinkpath.results.base import Result
@@ -122,14 +124,13 @@ class Model(Result):
         family, classes = self._setting.family, self._setting.classes
         compute, eta = as_measure(measure, family), self.predict(X, "link", offset)
         if is_by_task(X):
-            matrix = TaskMatrix([matching_matrix(part, self._setting.naming) for part in X])
-            y = family.apart(family.encode(by_row(y, "y", matrix, family.read), classes), matrix.task)
-            weights = by_row(weights, "weights", matrix, checks.row_weights)
-            return float(compute(family, y, weights, np.concatenate(eta)[None], matrix.task)[0])
-        y = family.encode(family.read(y, len(eta)), classes)
+            sizes = [len(own) for own in eta]
+            y, weights, *_ = read_target(family, y, weights, sizes, classes=classes)
+            return float(compute(family, y, weights, np.concatenate(eta)[None], task_of_rows(sizes))[0])
+        y, weights, *_ = read_target(family, self._in_order(y), weights, len(eta), classes=classes)
         if family.eta_shape(y) != eta.shape:
             raise InputError(f"y has shape {y.shape}, and the model's predictions have shape {eta.shape}.")
-        return float(compute(family, y, checks.row_weights(weights, len(eta)), eta[:, None].T)[0])
+        return float(compute(family, y, weights, eta[:, None].T)[0])
 
     def to_frame(self) -> "polars.DataFrame":
         """The non-zero coefficients, largest standardized effect first."""
@@ -161,6 +162,11 @@ class Model(Result):
         text = score_text(self._setting, self._solution, outputs)
         with archive.opened(file) as stream:
             stream.write(text.encode())
+
+    def _in_order(self, y: Any) -> Any:
+        """Several responses go by name where both y and the model have names."""
+        responses = self._setting.responses
+        return select(y, responses, "the model was fitted on", "y") if responses and column_names(y) else y
 
     def _effects(self) -> dict[str, Any]:
         solution = self._solution

@@ -3,7 +3,6 @@
 import operator
 import os
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
@@ -38,6 +37,9 @@ class Refit(Protocol):
 
     def freedom(self, known: Solution) -> Floats: ...
 
+    def require_same_x(self) -> None:
+        """`at` and `within` do this themselves, where they read X."""
+
 
 class Path(Result):
     """A `Model` for each lambda, from the largest down.
@@ -60,6 +62,7 @@ class Path(Result):
     ) -> None:
         super().__init__(setting, solution, baseline or _baseline(refit, solution))
         self.stop_reason, self._refit = stop_reason, refit
+        self._known_freedom: Floats | None = None
         self.steps = None if steps is None else [(int(column), int(sign)) for column, sign in steps]
 
     @property
@@ -116,15 +119,15 @@ class Path(Result):
             raise InputError("Give path.at either lam or budget.")
         if budget is not None:
             budget = checks.between(budget, "budget", 0, np.inf)
-            return self._model(self._solver("A budget").within(budget, self._solution))
+            return self._model(self._require_refit("A budget").within(budget, self._solution))
         lam = checks.between(lam, "lam", 0, checks.LARGEST)
         if (on_grid := self.lambdas == lam).any():
             return self[int(np.flatnonzero(on_grid)[-1])]
-        return self._model(self._solver(f"lam={lam:g} is off the grid, so it").at(lam, self._solution))
+        return self._model(self._require_refit(f"lam={lam:g} is off the grid, so it").at(lam, self._solution))
 
     def degrees_of_freedom(self) -> Floats:
         """The effective number of parameters at each lambda, intercepts and free columns included."""
-        return self._freedom.copy()
+        return self._freedom(self._solver("Finding the degrees of freedom")).copy()
 
     def criterion(self, name: str, *, gamma: float = 1.0) -> Floats:
         """The "aic", "bic" or "ebic" at each lambda. Lower is better, and only differences have meaning.
@@ -132,17 +135,26 @@ class Path(Result):
         `gamma` weighs what "ebic" charges for the search among columns.
         """
         name, gamma = checks.choice(name, "name", criteria.NAMES), checks.between(gamma, "gamma", 0, 1)
-        problem = self._solver("A criterion").problem
-        return criteria.criterion(name, gamma, self._setting, self._solution, self._freedom, problem)
+        refit = self._solver("A criterion")
+        return criteria.criterion(
+            name, gamma, self._setting, self._solution, self._freedom(refit), refit.problem
+        )
 
-    @cached_property
-    def _freedom(self) -> Floats:
-        return self._solver("Finding the degrees of freedom").freedom(self._solution)
+    def _freedom(self, refit: Refit) -> Floats:
+        if self._known_freedom is None:
+            self._known_freedom = refit.freedom(self._solution)
+        return self._known_freedom
 
     def _model(self, solution: Solution) -> Model:
         return Model(self._setting, solution, _baseline(self._refit, solution))
 
     def _solver(self, subject: str) -> Refit:
+        """With an X that is known to be as it was in the fit."""
+        refit = self._require_refit(subject)
+        refit.require_same_x()
+        return refit
+
+    def _require_refit(self, subject: str) -> Refit:
         if self._refit is None:
             raise InputError(
                 f"{subject} needs the training data, which a saved or pickled path does not hold. "

@@ -10,12 +10,13 @@ import numpy as np
 from shrinkpath.arrays import Floats
 from shrinkpath.checks import LARGEST
 from shrinkpath.errors import InputError
-from shrinkpath.problem import X_CHANGED, Problem
+from shrinkpath.problem import Problem
 from shrinkpath.results.convergence import warn_unconverged
 from shrinkpath.results.link import link
 from shrinkpath.results.sizes import penalty_sizes
 from shrinkpath.sensitivity import degrees_of_freedom
-from shrinkpath.solver import Grid, Solution, settle, solve
+from shrinkpath.solver import Grid, Solution, settle, solve, take_fingerprint
+from shrinkpath.solver.fingerprint import require_same
 from shrinkpath.threads import thread_pool
 
 SEARCH_TOL = 1e-9  # keeps the penalty a smooth enough function of lambda for a root finder
@@ -48,6 +49,10 @@ class Resolver:
                 lam *= 2  # the caller's grid starts too low, so the path is continued upward
                 known = self._checked(solve_from(lam, known))
             return known[affordable[known.deviance_ratio[affordable].argmax(axis=0, keepdims=True)]]
+
+    def require_same_x(self) -> None:
+        with thread_pool(self._threads) as pool:
+            require_same(self._fingerprint, take_fingerprint(self.problem.bare(), pool))
 
     def freedom(self, known: Solution) -> Floats:
         problem = self.problem.bare()
@@ -86,8 +91,7 @@ class Resolver:
             above = int(np.count_nonzero(known.lambdas >= lam))
             start = known[above - 1 : above] if above else None
             solution, _ = solve(problem, Grid(np.array([lam])), pool, lambda _: None, start)
-            if self._fingerprint not in (None, problem.shared["fingerprint"]):
-                raise InputError(X_CHANGED)
+            require_same(self._fingerprint, problem.shared["fingerprint"])
             return solution
 
         with thread_pool(self._threads) as pool:

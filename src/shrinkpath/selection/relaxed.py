@@ -105,6 +105,9 @@ class BlendResolver:
             raise InputError(f"lam={lam:g} {NO_REFIT}. Use a larger lambda.")
         return _reported(problem, relaxed, self._share, 1)
 
+    def require_same_x(self) -> None:
+        self._resolver.require_same_x()
+
     def freedom(self, known: Solution) -> Floats:
         """The blend of both fits' degrees of freedom."""
         penalized, family = self._penalized[: len(known)], self.problem.family

@@ -6,8 +6,7 @@ import numpy as np
 import scipy
 
 from shrinkpath.arrays import Floats, Ints
-from shrinkpath.errors import InputError
-from shrinkpath.problem import X_CHANGED, Problem
+from shrinkpath.problem import Problem
 from shrinkpath.sensitivity.bends import fill_bends
 from shrinkpath.sensitivity.frame import Coordinates, Frame, require_room
 from shrinkpath.solver import Solution
@@ -44,7 +43,6 @@ class Manifolds:
         self.coordinates, self.lambdas, self.etas = Coordinates(objective), solution.lambdas, etas
         design, lead, (support, values) = objective.design, objective.design.outputs, solution.terms()
         used = np.add.outer(objective.width * np.arange(lead), support).ravel()
-        _require_same_x(objective, solution)
         selects = problem.penalty.threshold > 0 and self.lambdas.all()
         columns = np.union1d(used, objective.free if selects else objective.usable())
         self._candidates = np.append(np.arange(lead), lead + columns)
@@ -123,11 +121,3 @@ def _retied(b: Floats) -> Floats:
     sizes = np.sort(abs(b))
     distinct = sizes[np.diff(sizes, prepend=0) > TIE * sizes]
     return np.sign(b) * distinct[distinct.searchsorted(abs(b), "right") - 1]
-
-
-def _require_same_x(objective: Objective, solution: Solution) -> None:
-    """Short of edits that keep the spread of every column in use."""
-    support, scale = solution.terms()[0], np.atleast_2d(solution.scale.T)[0]
-    then = scale[solution.support.searchsorted(objective.in_x(support))]
-    if not np.allclose(objective.design.scale[support], then, rtol=1e-6, atol=0):
-        raise InputError(X_CHANGED)

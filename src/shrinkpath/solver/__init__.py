@@ -9,6 +9,7 @@ from shrinkpath.arrays import Floats
 from shrinkpath.errors import InputError
 from shrinkpath.penalties import Structured
 from shrinkpath.problem import Problem
+from shrinkpath.solver.fingerprint import Fingerprint
 from shrinkpath.solver.grid import Grid
 from shrinkpath.solver.path import SATURATED, Walker, may_saturate
 from shrinkpath.solver.response import Response
@@ -16,7 +17,7 @@ from shrinkpath.solver.solution import Solution, side_by_side
 from shrinkpath.solver.tall import is_tall
 from shrinkpath.threads import Threads
 
-__all__ = ["Grid", "Solution", "settle", "solve"]
+__all__ = ["Grid", "Solution", "settle", "solve", "take_fingerprint"]
 
 PILOT_RATIO = 0.05  # the lambda of a first fit, as a share of its top one
 
@@ -30,18 +31,14 @@ def solve(
 ) -> tuple[Solution, str | None]:
     """The solutions, from `start` if one is known, and why there are fewer than the grid asked for.
 
-    A separable penalty couples several responses only through their grid. Under ridge they share one
-    decomposition, which is worth more than compressing each.
+    A separable penalty couples several responses only through their grid.
     """
     problem = settle(problem, threads)
-    parts = problem.parts()
-    several = len(parts) > 1
-    compress = is_tall(parts[0]) and not (several and problem.penalty.threshold == 0)
-    responses = [Response(each, threads, compress) for each in parts]
+    responses = _responses(problem, threads)
     walkers = [response.walker for response in responses]
-    problem.shared["fingerprint"] = walkers[0].fingerprint()
+    problem.shared["fingerprint"] = walkers[0].fingerprint
     lambdas = _automatic_grid(problem, grid, walkers) if grid.lambdas is None else grid.lambdas
-    if several:
+    if len(responses) > 1:
         solutions = [
             response.solve(
                 lambdas, grid, advance if k == 0 else lambda _: advance(0), start and start.response(k)
@@ -64,6 +61,18 @@ def solve(
         fitted = "the classes are separated" if problem.classes else "the events are ordered perfectly"
         return solution, f"{fitted}, and this penalty lets the coefficients grow without limit"
     return solution, f"the next lambda selects more than max_features={grid.max_features} columns"
+
+
+def take_fingerprint(problem: Problem, threads: Threads) -> Fingerprint | None:
+    """The one that `solve` would leave in `problem.shared`."""
+    return _responses(settle(problem, threads), threads, 1)[0].walker.fingerprint
+
+
+def _responses(problem: Problem, threads: Threads, count: int | None = None) -> list[Response]:
+    """Under ridge, several share one decomposition, which is worth more than compressing each."""
+    parts = problem.parts()
+    compress = is_tall(parts[0]) and not (len(parts) > 1 and problem.penalty.threshold == 0)
+    return [Response(each, threads, compress) for each in parts[:count]]
 
 
 def settle(problem: Problem, threads: Threads) -> Problem:

@@ -6,8 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from shrinkpath.arrays import Floats, Ints
+from shrinkpath.designs.base import Design
 from shrinkpath.penalties.gate import Fits
 from shrinkpath.problem import Problem
+from shrinkpath.solver.fingerprint import Fingerprint, probe
 from shrinkpath.solver.grid import Grid, route, smooth_range
 from shrinkpath.solver.null import fit_null
 from shrinkpath.solver.objective import Objective
@@ -34,6 +36,8 @@ def may_saturate(problem: Problem) -> bool:
 class Walker:
     """Stands at the null model when made, and walks down from there."""
 
+    fingerprint: Fingerprint | None = None
+
     def __init__(self, problem: Problem, threads: Threads) -> None:
         self._level = 0.0  # least squares takes a typical y into the intercept, and so keeps y's last digits
         if problem.family.quadratic and problem.intercept:
@@ -45,7 +49,8 @@ class Walker:
         self._stepper = Stepper(objective, self._working)
         self.null = fit_null(objective, self._working, self._stepper)
         self._screen = Screen(objective)
-        self._top, score = self._screen.start(self._working.point.residual)
+        residual = self._working.point.residual
+        self._top, score = self._screen.start(residual, *self._first_scan(residual))
         self.flat = self._top == 0 or score <= 10 * self.null.precision
         point = self._working.point
         self._null_point = point._replace(coef=point.coef.copy(), residual=point.residual.copy())
@@ -93,11 +98,6 @@ class Walker:
         design = self._objective.design
         return design.scores(np.arange(design.p), self._working.point.residual[None])[0]
 
-    def fingerprint(self) -> int:
-        """Changes with X, short of edits that keep every column's mean, spread and product with y."""
-        design = self._objective.design
-        return hash((design.centre.tobytes(), design.scale.tobytes(), f"{self._top:.5e}"))
-
     def yardsticks(self, lambdas: Floats) -> Floats:
         """What the certificate measures a breach against."""
         thresholds = lambdas * self._problem.penalty.threshold
@@ -106,6 +106,17 @@ class Walker:
         # Not a cached_property: in Python 3.11 all walkers would share its lock, while one waits for a pass.
         self._gradient = self._gradient or self._null_gradient()
         return np.where(thresholds > 0, thresholds, self._gradient)
+
+    def _first_scan(self, residual: Floats) -> tuple[Floats, Floats]:
+        """The scores and their error bounds. The same pass takes X's `fingerprint`, which no fold needs."""
+        design = self._objective.design
+        if self._problem.is_fold:
+            return design.scan(residual[None])
+        both = np.array([residual, probe(design)])
+        # A penalty that selects nothing draws no sketch, and whether another has drawn one must not matter.
+        scores, blur = design.scan(both) if self._problem.penalty.threshold else Design.scan(design, both)
+        self.fingerprint = Fingerprint.of(design, scores[1])
+        return scores[:1], blur
 
     def _stretches(self, lambdas: Floats) -> Iterator[Stretch]:
         ridge = None if self._problem.penalty.threshold else RidgePath(self._objective, self._null_point)

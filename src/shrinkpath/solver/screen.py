@@ -24,10 +24,9 @@ class Screen:
     def __init__(self, objective: Objective) -> None:
         self._objective, self._design, self._gate = objective, objective.design, objective.gate
 
-    def start(self, residual: Floats) -> tuple[float, float]:
-        """Takes the null model's residual. Returns the highest level, and the largest score at it."""
+    def start(self, residual: Floats, scores: Floats, blur: Floats) -> tuple[float, float]:
+        """Takes the null residual and its scan. Returns the highest level, and the largest score at it."""
         residuals, null = residual[None], Fits(np.array([np.inf]), np.empty(0, np.int64), np.empty((1, 0)))
-        scores, blur = self._design.scan(residuals)
         while True:
             levels = self._levels(null, scores[0])
             top = float(levels.max())
