@@ -145,7 +145,7 @@ class GappedSparse(Matrix):
     """A stored NaN is missing, and what is not stored is 0. A view has its own copy of the stored values."""
 
     def __init__(self, stored: Any) -> None:
-        self.shape, self.names, self._stored = stored.shape, stored.names, stored
+        self.shape, self.names, self.stored = stored.shape, stored.names, stored
         csc = stored.csc
         self._gaps = np.flatnonzero(~np.isfinite(csc.data))
         self._owner = csc.indptr.searchsorted(self._gaps, "right") - 1
@@ -156,7 +156,7 @@ class GappedSparse(Matrix):
         rows, out = np.flatnonzero(weights), np.zeros(len(columns))
         if not len(columns):
             return out
-        part = self._stored.csc[:, columns][rows].astype(np.float64)
+        part = self.stored.csc[:, columns][rows].astype(np.float64)
         gaps = part.copy()
         gaps.data = np.isnan(part.data) * 1.0
         present = np.where(gaps.sum(axis=0) < len(rows), weights.sum() - weights[rows] @ gaps, 0)
@@ -169,19 +169,19 @@ class GappedSparse(Matrix):
 
     def filled(self, columns: Ints, fill: Floats) -> Matrix:
         if not len(self._gaps):
-            return self._stored
-        csc, patch = self._stored.csc, np.zeros(self.shape[1])
+            return self.stored
+        csc, patch = self.stored.csc, np.zeros(self.shape[1])
         patch[columns] = fill
         values = csc.data.astype(np.float64)
         values[self._gaps] = patch[self._owner]
-        return type(self._stored)(type(csc)((values, csc.indices, csc.indptr), self.shape), self.names)
+        return type(self.stored)(type(csc)((values, csc.indices, csc.indptr), self.shape), self.names)
 
     def view(self, weights: Floats, centred: bool, threads: Threads, scanned: bool = True) -> Design:
         gapped = np.unique(self._owner)
         return self.filled(gapped, self.fill(weights, gapped)).view(weights, centred, threads, scanned)
 
     def tile(self, rows: Ints, columns: Ints) -> Floats:
-        return self._stored.tile(rows, columns)
+        return self.stored.tile(rows, columns)
 
     def first_non_finite(self) -> None:
         return None
