@@ -381,7 +381,7 @@ def test_a_null_result_prints_and_plots(base):
     [
         ({"scheme": "jackknife"}, "scheme"),
         ({"scheme": "leave-group-out"}, "needs fold_groups"),
-        ({"scheme": "leave-group-out", "fold_groups": ["a"] * 4 + ["b", "c"] * 18}, "'a'.*auc"),
+        ({"scheme": "leave-group-out", "fold_groups": ["a"] * 24 + ["b", "c"] * 8}, "'a' cannot be left out"),
         ({"fold_groups": np.zeros(40)}, "two fold_groups"),
         ({"fold_groups": np.arange(40) < 20}, "No draw"),
         ({"fold_groups": [1, 2]}, "fold_groups"),

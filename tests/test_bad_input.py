@@ -220,7 +220,7 @@ def test_a_misspelt_keyword(base):
         ("folds", {"folds": np.arange(39) % 3}),
         ("folds", {"folds": np.zeros(40)}),
         ("fold_groups", {"fold_groups": np.arange(39)}),
-        ("(fold_groups|groups)", {"folds": 5, "fold_groups": np.arange(40) % 3}),
+        ("(fold_groups|groups)", {"folds": 5, "fold_groups": np.zeros(40)}),
         ("measure", {"measure": "accuracy"}),
         ("auc", {"measure": "auc"}),
         ("error", {"measure": "error"}),

@@ -9,8 +9,17 @@ import problems
 import pytest
 import scipy.sparse as sp
 from checks import TIGHT, assert_same_fit, assert_same_path, penalty
+from matplotlib.figure import Figure
 from numpy.testing import assert_allclose, assert_array_equal
-from sklearn.model_selection import GroupKFold, KFold, StratifiedKFold
+from sklearn.metrics import roc_auc_score
+from sklearn.model_selection import (
+    GroupKFold,
+    KFold,
+    PredefinedSplit,
+    RepeatedKFold,
+    ShuffleSplit,
+    StratifiedKFold,
+)
 
 import shrinkpath as sh
 
@@ -164,6 +173,105 @@ def test_a_scikit_learn_splitter(splitter, groups):
     cv = run(X, y, "binomial", folds=splitter, fold_groups=groups, tol=TIGHT)
     assert partition(cv.folds) == {tuple(test) for _, test in splitter.split(X, y, groups)}
     assert_equals_refitting(cv, X, y, "binomial")
+
+
+def test_with_fewer_groups_than_folds_each_is_a_fold(base):
+    groups = np.arange(40) % 8 // 3
+    cv = run(*base, fold_groups=groups)
+    assert (cv.n_folds, partition(cv.folds)) == (3, partition(groups))
+    with pytest.raises(sh.InputError, match="two fold_groups"):
+        run(*base, fold_groups=np.zeros(40))
+
+
+def test_thousands_of_groups_make_even_stratified_folds(rng):
+    groups = rng.integers(0, 4000, 8000)
+    y = groups % 5 == 0
+    folds = run(rng.standard_normal((8000, 2)), y, "binomial", fold_groups=groups).folds
+    assert len(set(zip(groups, folds, strict=True))) == len(set(groups))
+    assert_allclose(np.bincount(folds), 800, rtol=0.02)
+    assert_allclose(np.bincount(folds, y), y.sum() / 10, rtol=0.05)
+
+
+@pytest.mark.parametrize("count", [1, 3])
+@pytest.mark.parametrize("kind", [int, float])
+def test_a_label_of_minus_one_is_never_tested_on(base, count, kind):
+    labels = np.where(np.arange(40) < 15, np.arange(40) % count, -1)
+    cv = run(*base, folds=labels.astype(kind))
+    assert cv.n_folds == count
+    assert_array_equal(cv.folds, labels)
+    assert_array_equal(np.isnan(cv.out_of_fold()), labels < 0)
+    assert_same_curve(cv, run(*base, folds=PredefinedSplit(labels)))
+
+
+@pytest.mark.parametrize("label", [-1, 0])
+def test_one_label_for_all_rows_is_no_split(base, label):
+    with pytest.raises(sh.InputError, match="both sides"):
+        run(*base, folds=np.full(40, label))
+
+
+@pytest.mark.parametrize("by_task", [False, True])
+def test_the_folds_of_a_result_can_be_given_back(base, by_task):
+    data = [[each[:25], each[25:]] for each in base] if by_task else base
+    for folds in (4, np.arange(40) % 4 - 1):
+        cv = run(*data, folds=folds)
+        again = run(*data, folds=cv.folds)
+        assert_array_equal(again.folds, cv.folds)
+        assert_same_curve(again, cv)
+
+
+def test_a_single_split_takes_its_error_from_the_validation_rows():
+    X, y = problems.simulated(n=150, p=40)
+    validation = np.arange(150) % 3 == 0
+    cv = run(X, y, folds=np.where(validation, 0, -1), n_lambdas=30, tol=TIGHT)
+    path = sh.fit(X[~validation], y[~validation], lambdas=cv.lambdas, tol=TIGHT)
+    losses = (y[validation, None] - path.predict(X[validation])) ** 2
+    assert_allclose([cv.mean, cv.se], [losses.mean(axis=0), losses.std(axis=0, ddof=1) / 50**0.5], rtol=1e-6)
+    assert cv.lambda_1se > cv.lambda_min
+    assert repr(cv).startswith("Single-split")
+    assert cv.plot(Figure().subplots()).collections
+
+    twice = np.repeat(np.arange(150), 2)  # a subject's second row adds no evidence
+    doubled = run(X[twice], y[twice], folds=cv.folds[twice], fold_groups=twice, lambdas=cv.lambdas, tol=TIGHT)
+    assert_allclose(doubled.se, cv.se, rtol=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("family", "measure"), [("binomial", "auc"), ("cox", "concordance"), ("cox", "deviance")]
+)
+def test_the_error_of_a_single_split_is_the_spread_over_validation_samples(family, measure):
+    """As in stratified folds, the count of each class, or of events, is taken as fixed."""
+    X, y, _ = sh.simulate(12_000, 3, 2, family=family)
+    flags = (y.event if family == "cox" else y > 0)[100:]
+    tested = np.hstack([100 + np.flatnonzero(flags == flag)[: 40 * 75].reshape(40, 75) for flag in (0, 1)])
+    options = {"folds": np.repeat([-1, 0], [100, 150]), "lambdas": [0.02], "measure": measure}
+    samples = (np.r_[:100, rows] for rows in tested)
+    means, errors = np.array(
+        [(cv.mean, cv.se) for cv in (run(X[r], y[r], family, **options) for r in samples)]
+    ).T[0]
+    assert 2 / 3 < errors.mean() / means.std(ddof=1) < 3 / 2
+
+
+@pytest.mark.parametrize(
+    "splitter",
+    [
+        RepeatedKFold(n_splits=5, n_repeats=20, random_state=0),
+        ShuffleSplit(100, test_size=0.2, random_state=0),
+    ],
+)
+def test_testing_rows_again_does_not_shrink_the_error(splitter):
+    X, y = problems.simulated(n=100)
+    cv = run(X, y, folds=splitter, lambdas=[100])
+    assert_allclose(cv.se, np.std((y - y.mean()) ** 2, ddof=1) / 100**0.5, rtol=0.2)
+
+
+def test_a_fold_with_one_class_has_no_part_in_the_auc():
+    X, y = problems.simulated("binomial")
+    groups = np.where((np.arange(60) > 45) & (y == 1), 3, np.arange(60) % 3)
+    cv = run(X, y, "binomial", fold_groups=groups, measure="auc")
+    areas = [roc_auc_score(y[groups == k], cv.out_of_fold()[groups == k]) for k in range(3)]
+    assert_allclose(cv.mean[cv.index()], np.average(areas, weights=np.bincount(groups)[:3]))
+    assert np.isfinite(cv.se).all()
+    assert "3 of 4 folds" in repr(cv)
 
 
 def test_one_row_a_fold(base):

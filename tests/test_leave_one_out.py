@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 import scipy.sparse
 from problems import options, simulated
-from sklearn.metrics import roc_auc_score
 
 import shrinkpath as sh
 from shrinkpath.selection import single_rows
@@ -96,7 +95,6 @@ def test_the_lasso_is_exact_for_rows_that_change_no_sign(container, names):
         ("gaussian", sh.Lasso(), 200),
         ("gaussian", sh.ElasticNet(0.02), 400),
         ("gaussian", sh.Lq(1.5), 12),
-        ("gaussian", sh.MCP(), 12),
         ("gaussian", sh.GroupLasso(GROUPS), 12),
         ("gaussian", sh.OverlapGroupLasso([range(6), range(4, 10), range(8, 12)]), 12),
         ("gaussian", sh.Network([(j, j + 1) for j in range(11)]), 12),
@@ -135,16 +133,6 @@ def test_tasks_with_their_own_rows(family):
             mean = sh.fit(Xs, ys, weights=weights, **keywords).predict(Xs)[k][i]
             expected += (y[i] - mean) ** 2 / len(y) * (1 + (family == "binomial"))
     np.testing.assert_allclose(sh.leave_one_out(Xs, ys, measure="mse", **keywords).mean, expected, rtol=0.02)
-
-
-def test_auc_pools_the_rows():
-    X, y = simulated("binomial", n=50)
-    keywords = {"lambdas": [1, 0.1], "standardize": False, "weights": np.linspace(1, 3, 50)}
-    loo = sh.leave_one_out(X, y, "binomial", sh.Ridge(), measure="auc", **keywords)
-    misses = sh.leave_one_out(X, y, "binomial", sh.Ridge(), measure="mae", **keywords).scores.T / 2
-    expected = [roc_auc_score(y, abs(y - miss), sample_weight=keywords["weights"]) for miss in misses]
-    np.testing.assert_allclose(loo.mean, expected)
-    assert ((loo.se > 0.03) & (loo.se < 0.1)).all()
 
 
 def test_a_list_of_penalties_gives_the_winner():
@@ -232,6 +220,11 @@ def test_refusals(base, monkeypatch):
         sh.leave_one_out(X, sh.Survival(np.exp(y), y > 0), "cox")
     with pytest.raises(sh.InputError, match="Stepwise"):
         sh.leave_one_out(X, y, penalty=[sh.Lasso(), sh.Stepwise()])
+    for penalty in (sh.MCP(), sh.SCAD(), sh.Lq(0.5)):
+        with pytest.raises(sh.InputError, match=r"flatter.*cross_validate"):
+            sh.leave_one_out(X, y, penalty=penalty)
+    with pytest.raises(sh.InputError, match=r"'auc'.*deviance.*cross_validate"):
+        sh.leave_one_out(X, y > 0, "binomial", measure="auc")
     with pytest.raises(sh.InputError, match=r"Without row 7.*class True"):
         sh.leave_one_out(X, np.arange(40) == 7, "binomial")
     with pytest.raises(sh.InputError, match="Without row 2"):

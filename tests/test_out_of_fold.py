@@ -38,6 +38,8 @@ def test_predictions_equal_refitting(family, room, monkeypatch, rng):
         path = sh.fit(X[train], y[train], family, lambdas=cv.lambdas, **own)
         for rule, lam in {"min": cv.lambda_min, "1se": cv.lambda_1se}.items():
             expected = path.at(lam).predict(X[test], "link", offset[test])
+            if family == "cox":
+                expected -= np.average(X[train], axis=0, weights=weights[train]) @ path.at(lam).coef
             assert_allclose(cv.out_of_fold(rule)[test], expected, atol=1e-6)
 
 
@@ -78,6 +80,17 @@ def test_a_level_that_only_held_out_rows_have_and_a_missing_covariate(base, monk
     columns = np.where(np.isnan(columns), np.nanmean(columns[train], axis=0), columns)
     expected = LinearRegression().fit(columns[train], y[train]).predict(columns[~train])
     assert_allclose(baseline(cv)[~train], expected)
+
+
+@pytest.mark.parametrize("measure", ["deviance", "concordance"])
+def test_cox_predictions_do_not_move_with_the_origin_of_X(measure):
+    X, y, _ = sh.simulate(90, 6, 3, family="cox")
+    plain, moved = (sh.cross_validate(X + by, y, "cox", folds=3, measure=measure, **GRID) for by in (0, 8))
+    assert_allclose(moved.out_of_fold(), plain.out_of_fold(), atol=1e-6)
+    plain, moved = (
+        sh.assess(X + by, y, "cox", repeats=2, folds=3, measure=measure, **GRID) for by in (0, 2000)
+    )
+    assert_allclose(moved.predictions, plain.predictions, rtol=1e-5)
 
 
 def test_leaving_one_out():

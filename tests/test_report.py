@@ -64,15 +64,29 @@ def test_the_auc_is_the_mean_over_folds():
     assert f"case ({y.sum():.0f}), control ({60 - y.sum():.0f}) Modelled class case" in page["data"]
 
 
-def test_pooled_folds_do_not_take_their_intercepts_for_a_ranking():
+def test_rows_are_ranked_only_within_folds_that_hold_both_classes():
     X, y = problems.simulated("binomial")
-    cv = sh.leave_one_out(X, y, "binomial", n_lambdas=8)
+    folds = np.where(np.arange(60) < 40, np.arange(60) % 2, 2 + y)
+    cv = run(X, y, "binomial", folds=folds)
     page = sections(cv)
-    assert_allclose(
-        numbers_after("AUC", page["held-out"]), [metrics.roc_auc_score(y, cv.out_of_fold()), 0.5], SHOWN
-    )
-    assert "pools all folds" in page["held-out"]
+    area = np.mean([metrics.roc_auc_score(y[folds == k], cv.out_of_fold()[folds == k]) for k in (0, 1)])
+    assert_allclose(numbers_after("AUC", page["held-out"]), [area, 0.5], SHOWN)
+    assert "2 of 4 folds" in page["held-out"]
+
+    page = sections(sh.leave_one_out(X, y, "binomial", n_lambdas=8))
+    assert "AUC" not in page["held-out"]
+    assert "no ROC curve" in page["held-out"]
     assert "seed" not in page["methods"]
+
+
+def test_a_single_split():
+    X, y = problems.simulated()
+    cv = run(X, y, folds=np.where(np.arange(60) < 20, 0, -1))
+    page = sections(cv, rule="1se")
+    error = np.mean((y - cv.out_of_fold("1se"))[:20] ** 2) ** 0.5
+    assert_allclose(numbers_after("root mean squared error", page["held-out"])[0], error, SHOWN)
+    assert "Each of 20 samples" in page["held-out"]
+    assert "single-split" in page["methods"]
 
 
 def test_many_classes_get_a_confusion_table():

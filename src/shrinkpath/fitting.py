@@ -117,10 +117,15 @@ def prepare_like_fit(X: Any, y: Any, family: str | Family, penalty: Penalty, **o
 
 
 def solve(
-    problem: Problem, grid: Grid, threads: Threads, advance: Callable[[int], None]
+    problem: Problem,
+    grid: Grid,
+    threads: Threads,
+    advance: Callable[[int], None],
+    start: Solution | None = None,
 ) -> tuple[Solution, str | None]:
-    method = stepwise.solve if isinstance(problem.penalty, Stepwise) else solver.solve
-    return method(problem, grid, threads, advance)
+    if isinstance(problem.penalty, Stepwise):
+        return stepwise.solve(problem, grid, threads, advance)
+    return solver.solve(problem, grid, threads, advance, start)
 
 
 def as_path(problem: Problem, solution: Solution, stop_reason: str | None, threads: int | None) -> Path:

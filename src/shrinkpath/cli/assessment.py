@@ -11,7 +11,6 @@ from shrinkpath.cli.output import guarding, write_all
 from shrinkpath.data.tables.reading import csv_text
 from shrinkpath.errors import InputError
 from shrinkpath.selection import Assessment, assess
-from shrinkpath.selection.assessment import CAUTION, SPREAD, _spread, wins
 
 FILES = {"scores.csv": "split", "frequencies.csv": "feature"}
 UNUSED = {"split": (), "bootstrap": ("test_share",), "leave-group-out": ("repeats", "test_share")}
@@ -30,18 +29,18 @@ def run(options: Assess) -> None:
     if options.json:
         terminal.show_json(data.description() | _description(result, chosen))
         return
-    scores = [["model", *_spread(result.scores)], ["baseline", *_spread(result.baseline)]]
+    scores = [["model", *result.spread().values()], ["baseline", *result.spread(baseline=True).values()]]
     splits = result.to_frame("split").drop("split")
     terminal.show(
-        terminal.facts(data.facts | {"Splits": str(result._plan)}),
-        terminal.table([result.measure, *SPREAD], scores),
+        terminal.facts(data.facts | {"Splits": str(result.plan)}),
+        terminal.table([result.measure, *result.spread()], scores),
         terminal.lines(
             [
-                f"The model beats the baseline in {wins(result, result.scores, result.baseline)} splits, "
+                f"The model beats the baseline in {'{} of {}'.format(*result.wins())} splits, "
                 f"and selects a median of {np.median(result.n_selected):g} of the "
                 f"{len(result.feature_names):,} features.",
                 "The baseline has the unpenalized features alone, if there are any.",
-                CAUTION,
+                *result.notes,
             ]
         ),
         terminal.table(splits.columns, splits.rows()) if result.groups else None,
@@ -56,8 +55,8 @@ def _description(result: Assessment, chosen: pl.DataFrame) -> dict[str, Any]:
         "scheme": result.scheme,
         "groups": result.groups,
         "measure": result.measure,
-        "mean": terminal.finite(result.scores.mean()),
-        "baseline_mean": terminal.finite(result.baseline.mean()),
+        "mean": terminal.finite(result.score),
+        "baseline_mean": terminal.finite(result.baseline_score),
         "scores": [*map(terminal.finite, result.scores)],
         "baseline": [*map(terminal.finite, result.baseline)],
         "frequency": dict(chosen["feature", "frequency"].rows()),

@@ -89,7 +89,7 @@ def overview(cv: CrossValidation, rule: str) -> list[Any]:
         [name + " (chosen)" * (name == rule), cv.lambdas[k], cv.mean[k], cv.se[k], int(cv.path.n_selected[k])]
         for name, k in _places(cv).items()
     ]
-    header = [f"{len(cv.scores)}-fold rule", "lambda", cv.measure, "se", "selected"]
+    header = [f"{cv.n_folds}-fold rule", "lambda", cv.measure, "se", "selected"]
     certificate = (
         f"{cv.path.converged.sum()} of {len(cv.path)} lambdas are certified "
         f"(worst violation {cv.path.violation.max():.0e})."
@@ -98,12 +98,12 @@ def overview(cv: CrossValidation, rule: str) -> list[Any]:
 
 
 def _places(cv: CrossValidation) -> dict[str, int]:
-    return {rule: cv.lambdas.tolist().index(cv.model(rule).lam) for rule in ("min", "1se")}
+    return {rule: cv.index(rule) for rule in ("min", "1se")}
 
 
 def _notes(cv: CrossValidation) -> list[str]:
     blend = [f"The model is {cv.blend:.0%} the penalized fit, and the rest its refit."] * (cv.blend < 1)
-    return [*dataset.lookalikes(cv.path.levels), *blend, *map(reworded, [*cv.path.notes, *cv._cautions()])]
+    return [*dataset.lookalikes(cv.path.levels), *blend, *map(reworded, [*cv.path.notes, *cv.notes])]
 
 
 def _with_features(facts: dict[str, str], model: Model, options: Fit) -> dict[str, str]:

@@ -17,11 +17,12 @@ NAMED = 10
 def plot_scores(
     scores: Mapping[str, Floats],
     baseline: Floats,
+    overall: Sequence[float],
     measure: str,
     groups: Sequence[Any] | None,
     ax: Axes | None,
 ) -> Axes:
-    """A dot for each split and method, with a line through the dots of one split and a bar at each mean."""
+    """A dot for each split and method, a line through those of one split, and a bar at each `overall`."""
     ax, count = ax or new_axes(), len(baseline)
     rows = np.array([baseline, *scores.values()])
     places = np.arange(len(rows))[:, None] + 0.3 * ((np.arange(count) + 0.5) / count - 0.5)
@@ -30,13 +31,14 @@ def plot_scores(
     )
     for k, row in enumerate(rows):
         ax.plot(places[k], row, ".", color=f"C{k - 1}" if k else BASELINE)
-        ax.plot([k - 0.25, k + 0.25], [row.mean()] * 2, color="black")
+        ax.plot([k - 0.25, k + 0.25], [overall[k]] * 2, color="black")
     for group, x, y in zip(groups if groups and count <= NAMED else (), places[-1], rows[-1], strict=False):
         ax.annotate(
             str(group), (x, y), (4, 0), textcoords="offset points", size=8, va="center", parse_math=False
         )
     ax.set_xticks(range(len(rows)), ["baseline", *scores], parse_math=False)
-    ax.set(xlim=(-0.5, len(rows) - 0.5), ylabel=f"test {measure}", title=f"{count} splits and their mean")
+    title = f"{count} groups and their pooled rows" if groups else f"{count} splits and their mean"
+    ax.set(xlim=(-0.5, len(rows) - 0.5), ylabel=f"test {measure}", title=title)
     return ax
 
 

@@ -14,6 +14,7 @@ from shrinkpath.measures import MEASURES
 from shrinkpath.problem import Problem
 from shrinkpath.report.chart import Axis, Chart
 from shrinkpath.selection import CrossValidation, roc
+from shrinkpath.selection.folds import by_fold
 from shrinkpath.selection.job import Job
 from shrinkpath.selection.out_of_fold import baseline
 from shrinkpath.threads import thread_pool
@@ -29,7 +30,6 @@ THIRDS = {"low risk": "C0", "middle": "C7", "high risk": "C1"}
 class Fit(NamedTuple):
     name: str
     etas: Floats
-    blind: bool  # it has no column and no offset, so only its folds' intercepts differ
 
 
 class Part(NamedTuple):
@@ -66,12 +66,8 @@ def judge(cv: CrossValidation, rule: str, problem: Problem, names: Sequence[str]
     free, shifted = (problem.factor == 0).any(), problem.offset.any()
     constant = "intercept alone" if problem.intercept and problem.family.has_intercept else "no features"
     fits = [
-        Fit("model", cv.out_of_fold(rule), not (len(cv.model(rule).selected) or shifted)),
-        Fit(
-            "covariates alone" if free else "offset alone" if shifted else constant,
-            plain,
-            not (free or shifted),
-        ),
+        Fit("model", cv.out_of_fold(rule)),
+        Fit("covariates alone" if free else "offset alone" if shifted else constant, plain),
     ]
     tested = np.flatnonzero((cv.folds >= 0) & (problem.weights > 0))
     parts = list(_parts(problem, tested, cv.folds, fits, names))
@@ -115,11 +111,6 @@ def _scores(problem: Problem, part: Part, measure: str, blocks: list[Any] | None
     return np.average(scores, axis=0, weights=[weights[rows].sum() for rows in blocks]).tolist()
 
 
-def _by_fold(part: Part) -> list[Ints]:
-    order = np.argsort(part.folds, kind="stable")
-    return np.split(order, np.flatnonzero(np.diff(part.folds[order])) + 1)
-
-
 def _numbers(problem: Problem, part: Part) -> Panel:
     y, weights, mse = part.y, part.weights, np.array(_scores(problem, part, "mse"))
     if not problem.family.additive:
@@ -149,17 +140,17 @@ def _numbers(problem: Problem, part: Part) -> Panel:
 
 
 def _two_classes(problem: Problem, part: Part) -> Panel:
+    """A fold's fit leans away from its held-out rows, so rows are ranked only within a fold."""
     scores = {"error rate": _scores(problem, part, "error"), "deviance": _scores(problem, part, "deviance")}
-    if not np.ptp(part.y):
-        return Panel(part.name, scores, remark="Only one class was held out, so there is no ROC curve.")
-    blocks, remark = _by_fold(part), "The ROC curve and its area (AUC) are means over the folds."
-    if not all(np.ptp(part.y[rows]) for rows in blocks):
-        blocks, remark = (
-            [np.arange(len(part.y))],
-            "Some fold lacks a class, so the ROC curve pools all folds.",
-        )
-        # A fold's intercept leans away from its held-out rows, and pooling would take that for a ranking.
-        part = part._replace(fits=[fit._replace(etas=fit.etas * (not fit.blind)) for fit in part.fits])
+    folds = by_fold(part.folds)
+    if not (blocks := [rows for rows in folds if np.ptp(part.y[rows])]):
+        return Panel(part.name, scores, remark="No fold holds both classes, so there is no ROC curve.")
+    which = (
+        "folds"
+        if len(blocks) == len(folds)
+        else f"{len(blocks)} of {len(folds)} folds that hold both classes"
+    )
+    remark = f"The ROC curve and its area (AUC) are means over the {which}." * (len(folds) > 1)
     across, up = (Axis.over(f"{kind} positive rate", [0, 1], 0.01) for kind in ("false", "true"))
     chart = Chart("ROC curve", across, up)
     chart.line("thin faint", [0, 1], [0, 1])
@@ -184,8 +175,8 @@ def _many_classes(problem: Problem, part: Part) -> Panel:
 
 
 def _survival(problem: Problem, part: Part) -> Panel:
-    """Without an intercept each fold's risks have their own level, so rows compare only within a fold."""
-    y, folds = part.y, _by_fold(part)
+    """Each fold's risks have their own scale, so rows compare only within a fold."""
+    y, folds = part.y, by_fold(part.folds)
     if not (blocks := [rows for rows in folds if Pairs(y[rows]).exist()]):
         return Panel(part.name, {}, remark="No fold has two samples whose survival can be compared.")
     panel = Panel(part.name, {"concordance": _scores(problem, part, "concordance", blocks)})

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from shrinkpath import checks
 from shrinkpath.arrays import Floats
 from shrinkpath.display import table
-from shrinkpath.selection.assessment import Assessment, describe, plot_together, wins
+from shrinkpath.selection.assessment import Assessment, describe, plot_together, study_notes
 
 if TYPE_CHECKING:
     import polars
@@ -21,6 +21,8 @@ class Comparison(Mapping[str, Assessment]):
         self._results, first = results, next(iter(results.values()))
         self.scores = {name: result.scores for name, result in results.items()}
         self.baseline, self.measure, self.splits = first.baseline, first.measure, first.splits
+        self.score = {name: result.score for name, result in results.items()}
+        self.baseline_score = first.baseline_score
 
     def __getitem__(self, name: str) -> Assessment:
         return self._results[name]
@@ -30,6 +32,11 @@ class Comparison(Mapping[str, Assessment]):
 
     def __len__(self) -> int:
         return len(self._results)
+
+    @property
+    def notes(self) -> list[str]:
+        """Sentences on how the rows were split, and on any method whose tuning ended at a limit."""
+        return study_notes(self._results)
 
     def difference(self, first: str, second: str) -> Floats:
         """The first method's score less the second's, on each split."""
@@ -52,18 +59,13 @@ class Comparison(Mapping[str, Assessment]):
         return plot_together(self._results, checks.choice(kind, "kind", ("scores", "roc")), ax)
 
     def __repr__(self) -> str:
-        scores = self.scores
         pairs = [
             [
                 f"{a} - {b}",
-                self.difference(a, b).mean(),
-                *(wins(self[a], scores[c], scores[d]) for c, d in ((a, b), (b, a))),
+                self.score[a] - self.score[b],
+                *("{} of {}".format(*self[one].wins(self[other])) for one, other in ((a, b), (b, a))),
             ]
             for a, b in combinations(self, 2)
         ]
-        paired = (
-            "\n" + table(["paired", "mean difference", "first better", "second better"], pairs)
-            if pairs
-            else ""
-        )
-        return describe(self._results, "Comparison") + paired
+        paired = [table(["paired", "difference", "first better", "second better"], pairs)] if pairs else []
+        return "\n".join([describe(self._results, "Comparison"), *paired, *self.notes])

@@ -9,10 +9,11 @@ from shrinkpath.fitting import prepare_like_fit
 from shrinkpath.measures import as_measure
 from shrinkpath.penalties import Lasso, Penalty
 from shrinkpath.selection.curve import CrossValidation
-from shrinkpath.selection.folds import group_codes, make_splits
+from shrinkpath.selection.folds import fold_notes, make_splits
 from shrinkpath.selection.job import working
 from shrinkpath.selection.method import Method
-from shrinkpath.selection.scoring import require_scorable
+from shrinkpath.selection.related import Related
+from shrinkpath.selection.scoring import require_fits, require_scores
 from shrinkpath.selection.tuning import Tuner
 
 
@@ -34,9 +35,10 @@ def cross_validate(
 
     Args:
         penalty: One penalty, or a list of them to compare on the same folds.
-        folds: A count (stratified by class or event), a fold label for each row, a scikit-learn splitter,
-            or a list of (train, test) rows.
-        fold_groups: A label for each row, such as its subject or site. Rows that share one stay together.
+        folds: A count (stratified by class or event), a fold label for each row (-1 is never tested on),
+            a scikit-learn splitter, or a list of (train, test) rows.
+        fold_groups: A label for each row, such as its subject or site. Rows that share one stay together
+            in drawn folds, as do exact copies of a row and the rows of a small Cox stratum.
         measure: "deviance", "mse" or "mae"; with classes also "error" or "auc"; for survival "concordance".
         relax: Whether to blend each fit with an unpenalized refit of its columns, and tune the blend too.
         adaptive: Whether to divide each column's penalty by its coefficient in a first, tuned fit.
@@ -47,13 +49,16 @@ def cross_validate(
     method, seed = Method.checked(penalty, relax, adaptive), checks.whole(seed, "seed", 0)
     checks.require_same_order(X, folds=folds, fold_groups=fold_groups)
     task = prepare_like_fit(X, y, family, method.penalties[0], **fit_options)
-    problem, groups = task.problem, group_codes(fold_groups, task.problem)
+    problem, related = task.problem, Related.of(task.problem, fold_groups)
     scorer = as_measure(measure, problem.family)
-    splits = make_splits(problem, folds, groups, seed)
-    require_scorable(problem, splits, scorer)
+    splits = make_splits(problem, folds, related, seed)
+    require_fits(problem, splits)
+    require_scores(problem, splits, scorer)
     with working(
         task, "Cross-validating", len(method.penalties) * (len(splits) + 1) * task.grid.count
     ) as job:
-        result = Tuner(task, method, groups, seed).tune(job, problem, splits, scorer)
+        result = Tuner(task, method, related, seed).tune(
+            job, problem, splits, scorer, fold_notes(splits, related)
+        )
     job.warn(problem.tol)
     return result

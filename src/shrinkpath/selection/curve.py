@@ -8,11 +8,13 @@ import numpy as np
 from shrinkpath import checks
 from shrinkpath.arrays import Array, Floats, Ints
 from shrinkpath.display import table
-from shrinkpath.errors import InputError
+from shrinkpath.errors import InputError, option
 from shrinkpath.measures import Measure
 from shrinkpath.results import Model, Path
 from shrinkpath.results.base import lambda_axis
+from shrinkpath.selection.averaging import Scores
 from shrinkpath.selection.method import Method
+from shrinkpath.selection.scoring import RANKING
 
 if TYPE_CHECKING:
     import polars
@@ -26,34 +28,33 @@ class Curve:
 
     `blend` is the penalized fit's share in a relaxed path, and `penalty_factor` is as it was fitted.
     `carried` counts, by lambda, the rows whose leave-one-out prediction is that of a larger lambda.
+    `limit` names the option that ended the path, if one did.
     `predict` gives all rows' held-out linear predictors at some lambdas. Those of the rules are kept.
     """
 
     def __init__(
         self,
         path: Path,
-        scores: Floats,
-        weights: Floats,
+        scores: Scores,
         factor: Floats,
         measure: Measure,
         predict: Callable[[Ints], Floats],
-        blend: float = 1.0,
+        limit: str | None,
         carried: Ints | None = None,
     ) -> None:
-        self.path, self.scores, self.penalty_factor, self.blend = path, scores, factor, blend
+        self.path, self.penalty_factor, self.blend = path, factor, path.blend
+        self.scores, self.mean, self.se = scores
         self.carried = np.zeros(len(path), np.int64) if carried is None else carried
-        self.mean = np.average(scores, axis=0, weights=weights)
         if not np.isfinite(self.mean).any():
+            fold = np.isfinite(self.scores[:, 0]).argmin()
             raise InputError(
-                f"The predictions for fold {np.isfinite(scores[:, 0]).argmin()} overflow at every lambda. "
+                f"The predictions for fold {fold} overflow at every lambda. "
                 "Look for an outlying row of X or of the offset."
             )
-        with np.errstate(over="ignore", invalid="ignore"):  # a held-out rate can overflow
-            spread = np.average((scores - self.mean) ** 2, axis=0, weights=weights)
-        self.se = np.sqrt(spread / (len(scores) - 1))
         losses = -self.mean if measure.higher_is_better else self.mean
         best = _first_within(losses, 0)
         self.chosen = {"min": best, "1se": _first_within(losses, self.se[best])}
+        self.limit = limit if best == len(path) - 1 else None
         self.etas = dict(zip(self.chosen, predict(np.array([*self.chosen.values()])), strict=True))
 
 
@@ -64,7 +65,7 @@ class CrossValidation:
         lambdas: The grid, from the largest down.
         mean: The held-out score at each lambda.
         se: Its standard error.
-        scores: A row of scores for each fold.
+        scores: A row of scores for each fold, which is NaN if the measure cannot score its rows.
         lambda_min: The lambda with the best score.
         lambda_1se: The largest lambda within one standard error of that.
         path: The fit to all rows.
@@ -73,6 +74,9 @@ class CrossValidation:
         penalty_factor: The factors that it was fitted with, which an adaptive first stage sets.
         curves: The `path`, `mean`, `se` and `blend` of every penalty and blend.
         folds: Each row's test fold, or -1.
+        n_folds: How many folds there are.
+        limit: The option that ended a path whose best lambda is its last, so that a smaller one may do
+            better: "max_features", "lambdas", "min_ratio" or Stepwise's "budget". Otherwise None.
         unconverged: Names the fits that missed their tolerance, those of the folds included.
     """
 
@@ -83,6 +87,7 @@ class CrossValidation:
         measure: Measure,
         folds: Ints,
         unconverged: Sequence[str],
+        notes: Sequence[str],
         trained: Sequence[Array] | None = None,
         seed: int | None = None,
     ) -> None:
@@ -90,20 +95,36 @@ class CrossValidation:
         self.unconverged, self._trained, self.seed = sorted(unconverged), trained, seed
         self._method, self.curves, self.folds, self.measure = method, curves, folds, measure.name
         self._sign = -1 if measure.higher_is_better else 1
-        winner = curves[_first_within(np.array([np.min(self._sign * curve.mean) for curve in curves]), 0)]
+        winner = self._best(curves)
+        # A penalty that lost at its limit might have won without it.
+        rivals = (self._best([c for c in curves if c.path.penalty == each]) for each in method.penalties)
+        self._limited = [curve for curve in dict.fromkeys([winner, *rivals]) if curve.limit]
+        self.limit = self._limited[0].limit if self._limited else None
         self.path, self.mean, self.se, self.scores = winner.path, winner.mean, winner.se, winner.scores
         self.lambdas, self.penalty = self.path.lambdas, self.path.penalty
         self.blend, self.penalty_factor, self.carried = winner.blend, winner.penalty_factor, winner.carried
-        self._title = "Leave-one-out" if trained is None else f"{len(self.scores)}-fold"
+        self.n_folds, self._fold_notes = len(self.scores), notes
+        scheme = f"{self.n_folds}-fold" if self.n_folds > 1 else "Single-split"
+        self._title = "Leave-one-out" if trained is None else scheme
         self._chosen, self._etas = winner.chosen, winner.etas
         self.lambda_min, self.lambda_1se = (float(self.lambdas[k]) for k in self._chosen.values())
 
+    def _best(self, curves: list[Curve]) -> Curve:
+        return curves[_first_within(np.array([np.min(self._sign * curve.mean) for curve in curves]), 0)]
+
+    def index(self, rule: str = "min") -> int:
+        """The place of the rule's lambda in `lambdas`, `mean`, `se` and `path`."""
+        return self._chosen[checks.choice(rule, "rule", self._chosen)]
+
     def model(self, rule: str = "min") -> Model:
         """The best-scoring model ("min"), or the simplest within one standard error of it ("1se")."""
-        return self.path[self._chosen[checks.choice(rule, "rule", self._chosen)]]
+        return self.path[self.index(rule)]
 
     def out_of_fold(self, rule: str = "min") -> Floats:
-        """Each row's linear predictor at the rule's lambda, from the fit that held it out, or else NaN."""
+        """Each row's linear predictor at the rule's lambda, from the fit that held it out, or else NaN.
+
+        Cox's is relative to the mean over that fit's training rows.
+        """
         return self._etas[checks.choice(rule, "rule", self._etas)].copy()
 
     def to_frame(self) -> "polars.DataFrame":
@@ -141,20 +162,34 @@ class CrossValidation:
             lines.append(
                 f"The models are {self.blend:.0%} the penalized fit and {1 - self.blend:.0%} its refit."
             )
-        return "\n".join([*lines, *self._cautions()])
+        return "\n".join([*lines, *self.notes])
 
-    def _cautions(self) -> list[str]:
-        lines = []
+    @property
+    def notes(self) -> list[str]:
+        """Sentences on how the rows were divided and scored, and on where the best lambda lies."""
+        lines = [*self._fold_notes]
+        if self.measure in RANKING and (unscored := np.isnan(self.scores[:, 0]).sum()):
+            lines.append(
+                f"The {self.measure} is the mean over the {self.n_folds - unscored} of {self.n_folds} folds "
+                f"that have {RANKING[self.measure]}."
+            )
         if carried := self.carried[self._chosen["min"]]:
             lines.append(
                 f"At the best lambda {carried:,} of the rows have a leverage near 1, and are scored by a "
                 "simpler model. Check with cross_validate."
             )
-        if len(self.lambdas) > 1 and self._chosen["min"] == len(self.lambdas) - 1:
-            lines.append("The best score is at the end of the grid: a smaller lambda may do better.")
-        elif len(self.lambdas) > 1 and self._chosen["min"] == 0:
+        for curve in self._limited:
+            lines.append(limit_note(f"The tuning of {curve.path.penalty}", str(curve.limit)))
+        if len(self.lambdas) > 1 and self._chosen["min"] == 0:
             lines.append("The best score is at the top end of the grid: no smaller lambda predicts better.")
         return lines
+
+
+def limit_note(subject: str, limit: str) -> str:
+    return (
+        f"{subject} has its best score at the end of the path, which {option(limit)} limits: "
+        "a larger model may do better."
+    )
 
 
 def _first_within(losses: Floats, margin: float) -> int:

@@ -1,6 +1,6 @@
 """Which rows train and which test."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from numbers import Real
 from typing import Any, NamedTuple
 
@@ -9,8 +9,11 @@ import numpy as np
 from shrinkpath import checks
 from shrinkpath.arrays import Array, Flags, Floats, Ints
 from shrinkpath.errors import InputError
-from shrinkpath.inputs import by_row
 from shrinkpath.problem import Problem
+from shrinkpath.selection.related import Related, row_labels
+
+UNTESTED = -1  # the fold label of a row that only ever trains
+PLACED = 1000  # the largest groups, which are placed one by one
 
 
 class Split(NamedTuple):
@@ -22,58 +25,70 @@ class Split(NamedTuple):
         return problem.weights * np.bincount(self.train, minlength=len(problem.weights))
 
 
-def group_codes(fold_groups: Any, problem: Problem) -> Ints | None:
-    return None if fold_groups is None else _codes(fold_groups, "fold_groups", problem)
-
-
-def make_splits(problem: Problem, folds: Any, groups: Ints | None, seed: int) -> list[Split]:
-    random = np.random.default_rng(seed)
+def make_splits(problem: Problem, folds: Any, related: Related, seed: int) -> list[Split]:
+    """A count of folds is drawn. Any other `folds` is used as it is."""
     if isinstance(folds, Real):
-        strata, count = problem.strata(), checks.whole(folds, "folds", 2)
-        splits = _by_label(_deal(strata, problem.weights > 0, count, groups, random))
+        splits = _draw(problem, checks.whole(folds, "folds", 2), related, seed)
     elif hasattr(folds, "get_n_splits"):
-        splits = _from_pairs(_split(folds, problem, groups), problem)
+        splits = _from_pairs(_split(folds, problem, related.given), problem)
     elif isinstance(folds, Iterator) or (problem.tasks is None and _is_nested(folds)):
         splits = _from_pairs(folds, problem)
     else:
-        splits = _by_label(_codes(folds, "folds", problem))
-    if groups is not None and any(np.isin(groups[test], groups[train]).any() for train, test in splits):
+        splits = _by_label(row_labels(folds, "folds", problem))
+    if _divides(splits, related.given):
         raise InputError("folds divides one of the fold_groups between training and test rows.")
     splits = [split for split in splits if problem.weights[split.test].any()]
-    if len(splits) < 2 or not all(problem.weights[split.train].any() for split in splits):
-        raise InputError("folds must make at least two folds, with rows of positive weight on both sides.")
+    if not splits or not all(problem.weights[split.train].any() for split in splits):
+        raise InputError("folds must make at least one fold, with rows of positive weight on both sides.")
     return splits
 
 
-def inner_splits(problem: Problem, count: int, groups: Ints | None, seed: int) -> list[Split]:
-    """Up to `count` folds of a split's training rows. A row's copies are its weight, so they stay together.
+def fold_notes(splits: Sequence[Split], related: Related) -> list[str]:
+    if _divides(splits, related.copies):
+        return [
+            "The given folds test on exact copies of their training rows, which flatters the score. "
+            "A count of folds keeps copies together."
+        ]
+    return [] if _divides(splits, related.strata) else related.notes()
 
-    The rows of a single group are divided after all, which no test row can gain from.
+
+def inner_splits(problem: Problem, count: int, related: Related, seed: int) -> list[Split]:
+    """Up to `count` folds of a split's training rows. A resampled row is one row with a larger weight.
+
+    The rows of a single one of the `fold_groups` are divided after all, which no test row can gain from.
     """
     rows = np.flatnonzero(problem.weights)
-    groups = (
-        None
-        if groups is None or np.ptp(groups[rows]) == 0
-        else np.unique(groups[rows], return_inverse=True)[1]
-    )
+    groupings = (codes[rows] for codes in (related.groups, related.found) if codes is not None)
+    groups = next((np.unique(own, return_inverse=True)[1] for own in groupings if np.ptp(own)), None)
     count = min(count, len(rows) if groups is None else groups.max() + 1)
-    strata, counted = problem.strata()[rows], np.ones(len(rows), bool)
-    labels = _deal(strata, counted, count, groups, np.random.default_rng(seed))
+    labels = _deal(problem.strata()[rows], np.ones(len(rows), bool), count, groups, seed)
     return [Split(rows[train], rows[test]) for train, test in _by_label(labels) if len(train)]
 
 
-def row_labels(values: Any, name: str, problem: Problem) -> Array:
-    return by_row(
-        values, name, problem.matrix, lambda own, n: checks.labels(checks.per_row(own, name, n), name)
-    )
+def by_fold(labels: Ints) -> list[Ints]:
+    """The places that have each label, from the lowest label up."""
+    order = np.argsort(labels, kind="stable")
+    return np.split(order, np.flatnonzero(np.diff(labels[order])) + 1)
 
 
-def _codes(values: Any, name: str, problem: Problem) -> Ints:
-    return np.unique(row_labels(values, name, problem), return_inverse=True)[1]
+def _draw(problem: Problem, count: int, related: Related, seed: int) -> list[Split]:
+    """With fewer groups than folds, each group is a fold."""
+    counted, groups = problem.weights > 0, related.groups
+    available = counted.sum() if groups is None else len(np.unique(groups[counted]))
+    if groups is None and available < count:
+        raise InputError(f"folds is {count}, and there are only {available} rows. Use fewer folds.")
+    if available < 2:
+        raise InputError(f"Cross-validation takes at least two {related.noun} with a positive weight.")
+    return _by_label(_deal(problem.strata(), counted, min(count, available), groups, seed))
 
 
-def _by_label(labels: Ints) -> list[Split]:
-    return [Split(np.flatnonzero(labels != k), np.flatnonzero(labels == k)) for k in range(labels.max() + 1)]
+def _divides(splits: Sequence[Split], groups: Ints | None) -> bool:
+    return groups is not None and any(np.isin(groups[test], groups[train]).any() for train, test in splits)
+
+
+def _by_label(labels: Array) -> list[Split]:
+    tested = (labels == label for label in np.unique(labels) if label != UNTESTED)
+    return [Split(np.flatnonzero(~test), np.flatnonzero(test)) for test in tested]
 
 
 def _is_nested(folds: Any) -> bool:
@@ -101,13 +116,9 @@ def _from_pairs(pairs: Iterable[Any], problem: Problem) -> list[Split]:
     return splits
 
 
-def _deal(strata: Ints, counted: Flags, count: int, groups: Ints | None, random: np.random.Generator) -> Ints:
+def _deal(strata: Ints, counted: Flags, count: int, groups: Ints | None, seed: int) -> Ints:
     """A fold for each row, keeping the folds' sizes and their shares of each class even."""
-    available, what = counted.sum(), "rows"
-    if groups is not None:
-        available, what = len(np.unique(groups[counted])), "fold_groups"
-    if count > available:
-        raise InputError(f"folds is {count}, and there are only {available} {what}. Use fewer folds.")
+    random = np.random.default_rng(seed)
     if groups is None:
         order = np.lexsort((random.random(len(strata)), strata, ~counted))
         return np.argsort(order) % count
@@ -116,7 +127,12 @@ def _deal(strata: Ints, counted: Flags, count: int, groups: Ints | None, random:
     np.add.at(sizes, (groups, strata), counted)
     shares = sizes / sizes.sum(axis=0).clip(1)
     filled, fold_of = np.zeros((count, shares.shape[1])), np.empty(len(shares), int)
-    for group in np.lexsort((random.random(len(shares)), -shares.max(axis=1))):
+    largest, rest = np.split(
+        np.lexsort((random.random(len(shares)), -shares.max(axis=1))), [max(PLACED, count)]
+    )
+    for group in largest:
         fold_of[group] = fold = np.lexsort((filled.sum(axis=1), filled @ shares[group]))[0]
         filled[fold] += shares[group]
+    rest = rest[np.argsort(shares[rest].argmax(axis=1), kind="stable")]
+    fold_of[rest] = np.arange(len(rest)) % count
     return fold_of[groups]

@@ -7,6 +7,7 @@ from typing import TypeVar
 
 import numpy as np
 
+from shrinkpath.arrays import Floats
 from shrinkpath.convoy import abreast
 from shrinkpath.designs.base import FAR_LANES
 from shrinkpath.fitting import Task, solve
@@ -40,6 +41,18 @@ class Job:
         if not (solution.violation <= problem.tol).all():
             self.missed[self.name] = replace(solution, values=solution.values[:, :0].copy())
         return solution, stop_reason
+
+    def resume(
+        self, problem: Problem, known: Solution, lambdas: Floats, max_features: int | None = None
+    ) -> tuple[Solution, str | None]:
+        """The solutions at smaller `lambdas` than those `known`, as far as they are certified."""
+        # The last known lambda comes first, so that there is a solution within `max_features`.
+        grid = Grid(np.append(known.lambdas[-1], lambdas), max_features=max_features)
+        solution, stop_reason = solve(problem, grid, self.threads, self.uncounted().advance, known[-1:])
+        certified = solution.violation[1:] <= problem.tol
+        if certified.all():
+            return solution[1:], stop_reason
+        return solution[1 : 1 + certified.argmin()], None
 
     def part(self, name: str, joint: str = " of ") -> "Job":
         return replace(self, name=f"{name}{joint}{self.name}" if self.name else name)

@@ -1,13 +1,13 @@
 """Each row's linear predictor from a fit that did not see it."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 
 from shrinkpath.arrays import Array, Floats, Ints
+from shrinkpath.inputs.copies import copied_rows
 from shrinkpath.measures import Measure
 from shrinkpath.naming import Naming
 from shrinkpath.problem import Problem
@@ -15,7 +15,7 @@ from shrinkpath.results.link import link
 from shrinkpath.selection.excerpt import copy_columns
 from shrinkpath.selection.folds import Split
 from shrinkpath.selection.job import Job
-from shrinkpath.selection.scoring import for_test_rows, held_out
+from shrinkpath.selection.scoring import HeldOut, for_test_rows
 from shrinkpath.selection.unpenalized import fit_baseline, only_free
 from shrinkpath.sensitivity import left_out
 from shrinkpath.solver import Solution
@@ -24,22 +24,40 @@ ROOM = 2**23  # predictions, over all rows and lambdas, that may wait for lambda
 FEW = 256  # covariates that are copied out of X
 
 
-class Tested(NamedTuple):
-    """A fold's score at each lambda, and a way to its rows' linear predictors at some of them."""
+@dataclass(frozen=True)
+class Tested:
+    """A fold's scores at each lambda, and a way to its rows' linear predictors at some of them.
+
+    `scores` has a row for all its test rows, and then one for each of their `parts`.
+    """
 
     scores: Floats
     rows: Ints
     predict: Callable[[Ints], Floats]
 
     @classmethod
-    def of(cls, problem: Problem, solution: Solution, split: Split, measure: Measure) -> "Tested":
+    def of(
+        cls, problem: Problem, solution: Solution, split: Split, measure: Measure, parts: Sequence[Ints]
+    ) -> "Tested":
         """With many rows it holds on to the coefficients, if they take less room than the predictions."""
-        (scores, etas), rows = held_out(problem, solution, split, measure), np.sort(split.test)
+        held_out = HeldOut(problem, solution, split)
+        scores, etas = np.array([held_out.score(measure, part) for part in (None, *parts)]), held_out.etas
         small = problem.offset.size * len(solution) <= ROOM or etas.size <= solution.values.size
         if small or problem.matrix.far:
-            return cls(scores, rows, partial(at_lambdas, etas))
-        solution = for_test_rows(problem, solution, split.weights(problem))
-        return cls(scores, rows, lambda at: link(solution[at], problem.matrix, rows, problem.offset))
+            return cls(scores, held_out.rows, partial(at_lambdas, etas))
+        return cls(scores, held_out.rows, lambda at: HeldOut(problem, solution[at], split).etas)
+
+    def __len__(self) -> int:
+        return self.scores.shape[1]
+
+    def followed_by(self, more: "Tested") -> "Tested":
+        """The same fold along a longer path."""
+
+        def predict(at: Ints) -> Floats:
+            parts = ((self, k) if k < len(self) else (more, k - len(self)) for k in at)
+            return np.concatenate([part.predict(np.array([k])) for part, k in parts], axis=1)
+
+        return Tested(np.hstack([self.scores, more.scores]), self.rows, predict)
 
 
 def at_lambdas(etas: Floats, at: Ints) -> Floats:
@@ -67,12 +85,24 @@ def baseline(job: Job, problem: Problem, folds: Ints, trained: Sequence[Array] |
         small, rows = _covariates(problem), np.flatnonzero(folds >= 0)
         solution = fit_baseline(job, small)
         fitted = link(solution, small.matrix, rows, small.offset)
-        etas[rows] = left_out(small, solution, fitted, job.threads, job.advance)[0][:, 0]
+        etas[rows] = left_out(
+            small,
+            solution,
+            fitted,
+            job.threads,
+            job.advance,
+            left_together(problem, copied_rows(problem.matrix)),
+        )[0][:, 0]
     for k, counts in enumerate(trained or ()):
         small, rows = _covariates(problem.fold(problem.weights * counts)), np.flatnonzero(folds == k)
         solution = for_test_rows(small, fit_baseline(job.part(f"fold {k}"), small), small.weights)
         etas[rows] = link(solution, small.matrix, rows, small.offset)[:, 0]
     return etas
+
+
+def left_together(problem: Problem, copies: Ints | None) -> Ints | None:
+    """The copies as `left_out` takes them: numbered from 0 among the rows of positive weight."""
+    return None if copies is None else np.unique(copies[problem.weights > 0], return_inverse=True)[1]
 
 
 def _covariates(problem: Problem) -> Problem:

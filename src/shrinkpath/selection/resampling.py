@@ -10,7 +10,8 @@ from shrinkpath.errors import InputError
 from shrinkpath.measures import Measure
 from shrinkpath.problem import Problem
 from shrinkpath.selection.folds import Split
-from shrinkpath.selection.scoring import require_scorable
+from shrinkpath.selection.related import Related
+from shrinkpath.selection.scoring import can_fit, can_score
 
 ATTEMPTS = 200
 
@@ -18,11 +19,12 @@ ATTEMPTS = 200
 class Sampler:
     """Draws units: the groups, or else the rows. Rows of weight 0 are in none."""
 
-    def __init__(self, problem: Problem, groups: Ints | None, measure: Measure, seed: int) -> None:
+    def __init__(self, problem: Problem, related: Related, measure: Measure, seed: int) -> None:
         self._problem, self._measure, self._random = problem, measure, np.random.default_rng([seed, 1])
         self._rows = rows = np.flatnonzero(problem.weights)
+        groups = related.groups
         self._units = np.unique(rows if groups is None else groups[rows], return_inverse=True)[1]
-        self._noun, self.count = "rows" if groups is None else "fold_groups", int(self._units.max()) + 1
+        self._noun, self.count = related.noun, int(self._units.max()) + 1
         if self.count < 2:
             raise InputError(f"Splitting takes at least two {self._noun} with a positive weight.")
         strata = problem.strata()[rows]
@@ -51,17 +53,6 @@ class Sampler:
 
         return self._scorable(draw, "Merge rare classes")
 
-    def each_left_out(self, labels: list[Any]) -> list[Split]:
-        splits = [self._training(np.arange(self.count) != unit) for unit in range(self.count)]
-        for label, split in zip(labels, splits, strict=True):
-            if not is_scorable(self._problem, split, self._measure):
-                raise InputError(
-                    f"fold_groups {label!r} cannot be left out: the other rows must hold every class or an "
-                    f"event, and its own must suffice for measure {self._measure.name!r}. Merge groups, or "
-                    "use measure='deviance'."
-                )
-        return splits
-
     def _sample(self, size: int) -> Flags:
         """Evenly spaced among the units shuffled within strata, so each stratum has its share within one."""
         order = np.lexsort((self._random.random(self.count), self._strata))
@@ -75,7 +66,7 @@ class Sampler:
     def _scorable(self, draw: Callable[[], list[Split]], remedy: str) -> list[Split]:
         for _ in range(ATTEMPTS):
             splits = draw()
-            if all(is_scorable(self._problem, split, self._measure) for split in splits):
+            if all(_is_scorable(self._problem, split, self._measure) for split in splits):
                 return splits
         raise InputError(
             f"No draw of these {self.count} {self._noun} leaves enough of y on both sides: a class, or "
@@ -83,11 +74,24 @@ class Sampler:
         )
 
 
-def is_scorable(problem: Problem, split: Split, measure: Measure) -> bool:
-    if not len(split.test):
-        return False
-    try:
-        require_scorable(problem, [split], measure)
-    except InputError:
-        return False
-    return True
+def each_left_out(problem: Problem, related: Related, labels: list[Any]) -> list[Split]:
+    """A split for each of the `fold_groups`. Rows elsewhere that belong with its test rows do not train."""
+    assert related.given is not None
+    if len(labels) < 2:
+        raise InputError("Splitting takes at least two fold_groups with a positive weight.")
+    rows, splits = np.flatnonzero(problem.weights), []
+    given, found = related.given[rows], rows if related.found is None else related.found[rows]
+    for label, code in zip(labels, np.unique(given), strict=True):
+        tested = given == code
+        split = Split(rows[~np.isin(found, found[tested])], rows[tested])
+        if not len(split.train) or not can_fit(problem, split):
+            raise InputError(
+                f"fold_groups {label!r} cannot be left out: the rows that do not belong with it must hold "
+                "every class, or an event. Divide it, or use another scheme."
+            )
+        splits.append(split)
+    return splits
+
+
+def _is_scorable(problem: Problem, split: Split, measure: Measure) -> bool:
+    return len(split.test) > 0 and can_fit(problem, split) and can_score(problem, split.test, measure)

@@ -7,19 +7,25 @@ from typing import Any
 
 import numpy as np
 
+from shrinkpath import checks
 from shrinkpath.arrays import Floats, Ints
-from shrinkpath.errors import InputError
+from shrinkpath.errors import InputError, option
 from shrinkpath.families import Family
 from shrinkpath.fitting import as_path, prepare_like_fit
-from shrinkpath.measures import MEASURES, Measure, as_measure, by_rank
+from shrinkpath.measures import MEASURES, Measure, as_measure
 from shrinkpath.penalties import Lasso, Penalty, Stepwise
 from shrinkpath.problem import Problem
 from shrinkpath.results.link import link
+from shrinkpath.selection.averaging import Scores
 from shrinkpath.selection.curve import CrossValidation, Curve
-from shrinkpath.selection.job import working
-from shrinkpath.selection.method import Method
-from shrinkpath.selection.out_of_fold import Tested, at_lambdas, gather
+from shrinkpath.selection.extension import Extension
+from shrinkpath.selection.folds import UNTESTED, by_fold
+from shrinkpath.selection.job import Job, working
+from shrinkpath.selection.method import Method, selects
+from shrinkpath.selection.out_of_fold import Tested, at_lambdas, gather, left_together
+from shrinkpath.selection.related import Related
 from shrinkpath.sensitivity import left_out
+from shrinkpath.solver import Solution
 
 MOST_SCORES = 2000  # more rows than this share their scores, which leaves the mean as it is
 
@@ -30,85 +36,120 @@ def leave_one_out(
     family: str | Family = "gaussian",
     penalty: Penalty | Sequence[Penalty] = Lasso(),
     *,
+    fold_groups: Any = None,
     measure: str = "deviance",
     **fit_options: Any,
 ) -> CrossValidation:
     """Chooses lambda, and among several penalties, by predicting each row from the others without refitting.
 
     The columns keep the scales of the whole data. That aside, it is exact for Gaussian ridge. Elsewhere it
-    takes one Newton step from the full fit (approximate leave-one-out).
+    takes one Newton step from the full fit (approximate leave-one-out). A row's exact copies leave with it.
 
     Args:
         penalty: One penalty, or a list of them to compare.
-        measure: As for `cross_validate`. "auc" pools all rows.
+        fold_groups: Refused if it ties different rows together, which takes `cross_validate`.
+        measure: As for `cross_validate`, except "auc", which a single row does not have.
         fit_options: Any other argument of `fit`.
     """
     method = Method.checked(penalty)
+    checks.require_same_order(X, fold_groups=fold_groups)
     task = prepare_like_fit(X, y, family, method.penalties[0], **fit_options)
-    _require_meaning(task.problem, method)
     scorer = as_measure(measure, task.problem.family)
-    rows, curves = np.flatnonzero(task.problem.weights), []
-    folds = np.full(len(task.problem.y), -1)
-    folds[rows] = np.arange(len(rows)) % MOST_SCORES
-    with working(task, "Leaving one out", 2 * len(method.penalties) * task.grid.count) as job:
-        for each in method.penalties:
-            problem = replace(task.problem, penalty=each)
-            solution, stop_reason = job.part(f"The fit of {each}").solve(problem, task.grid)
+    _require_meaning(task.problem, method, scorer)
+    related = Related.of(task.problem, fold_groups)
+    rows, copies = np.flatnonzero(task.problem.weights), left_together(task.problem, related.copies)
+    units = np.arange(len(rows)) if copies is None else copies
+    _require_independent(task.problem, related, rows, units)
+    _require_fits(task.problem, rows, units)
+    folds = np.full(len(task.problem.y), UNTESTED)
+    folds[rows] = units % MOST_SCORES
+
+    def curve(job: Job, problem: Problem) -> Curve:
+        def held_out(job: Job, solution: Solution) -> tuple[Scores, Floats, Ints]:
             fitted = link(solution, problem.matrix, rows, problem.offset)
-            etas, carried = left_out(problem, solution, fitted, job.threads, job.advance)
-            path = as_path(problem, solution, stop_reason, task.threads)
-            scores, weights = _scores(problem, rows, etas, scorer)
-            predict = partial(gather, problem, [Tested(scores, rows, partial(at_lambdas, etas))])
-            curves.append(Curve(path, scores, weights, problem.factor, scorer, predict, carried=carried))
+            etas, carried = left_out(problem, solution, fitted, job.threads, job.advance, copies)
+            return _scores(problem, rows, folds[rows], etas, scorer), etas, carried
+
+        def score_longer(longer: Solution) -> Floats:
+            """One step scores a selection erratically once it has half as many columns as there are rows."""
+            trusted = longer.up_to(len(rows) // 2) if selects(problem.penalty) else longer
+            return held_out(job.uncounted(), trusted)[0].mean if len(trusted) > len(first) else scores.mean
+
+        first, stop_reason = job.solve(problem, task.grid)
+        scores, etas, carried = held_out(job, first)
+        extension = Extension(job, problem, task.grid, scorer, score_longer)
+        solution, stop_reason, limit, _ = extension.of(first, stop_reason, scores.mean)
+        if len(solution) > len(first):
+            scores, etas, carried = held_out(job.uncounted(), solution)
+        path = as_path(problem, solution, stop_reason, task.threads)
+        predict = partial(gather, problem, [Tested(scores.by_fold, rows, partial(at_lambdas, etas))])
+        return Curve(path, scores, problem.factor, scorer, predict, limit, carried=carried)
+
+    with working(task, "Leaving one out", 2 * len(method.penalties) * task.grid.count) as job:
+        curves = [
+            curve(job.part(f"The fit of {each}"), replace(task.problem, penalty=each))
+            for each in method.penalties
+        ]
     job.warn(task.problem.tol)
-    return CrossValidation(method, curves, scorer, folds, list(job.missed))
+    return CrossValidation(method, curves, scorer, folds, list(job.missed), related.notes())
 
 
-def _require_meaning(problem: Problem, method: Method) -> None:
-    family, rows = problem.family, np.flatnonzero(problem.weights)
+def _require_meaning(problem: Problem, method: Method, measure: Measure) -> None:
+    family = problem.family
     if not family.independent_rows:
         raise InputError(
             f"leave_one_out scores single rows, and the {family.name} family's loss is no sum over rows. "
             "Use sh.cross_validate, or path.criterion."
         )
-    if any(isinstance(each, Stepwise) for each in method.penalties):
+    for each in method.penalties:
+        if isinstance(each, Stepwise) or not each.convex:
+            raise InputError(
+                f"leave_one_out cannot take a row out of the choices that {each} made among the columns, "
+                "and would flatter it. Use sh.cross_validate, or path.criterion('ebic')."
+            )
+    if measure.name == "auc":
         raise InputError(
-            "leave_one_out cannot take a row out of the choices that Stepwise made, and would flatter it. "
-            "Use sh.cross_validate, or path.criterion('ebic')."
+            "leave_one_out has no measure 'auc': each row's fit leans away from that row's class, so a "
+            f"ranking across the fits is too low. Use {option('measure', 'deviance')}, "
+            "or sh.cross_validate."
         )
+
+
+def _require_independent(problem: Problem, related: Related, rows: Ints, units: Ints) -> None:
+    """One step can take out a row with its copies in the same task, and no other group."""
+    if related.groups is None:
+        return
+    tasks = np.zeros(len(rows), np.int64) if problem.tasks is None else problem.tasks[rows]
+    if len(np.unique(related.groups[rows])) < len(np.unique(units * problem.outputs + tasks)):
+        cause = "fold_groups" if related.given is not None else "being copies in several tasks"
+        raise InputError(
+            f"Some rows belong together, by {cause}, and leave_one_out would predict each from the others. "
+            "Use sh.cross_validate, which keeps them in one fold."
+        )
+
+
+def _require_fits(problem: Problem, rows: Ints, units: Ints) -> None:
     strata = problem.strata()[rows]
-    for row in rows[np.bincount(strata)[strata] == 1]:
+    for stratum in np.unique(strata):
+        own = strata == stratum
+        if np.ptp(units[own]):
+            continue
+        row, others = rows[own][0], rows[units != units[own][0]]
         try:
-            if len(rows) == 1:
+            if not len(others):
                 raise InputError("no row has a positive weight.")
-            problem.require_fit(rows[rows != row])
+            problem.require_fit(others)
         except InputError as error:
             raise InputError(f"Without row {row}, {error} At least two such rows are needed.") from None
 
 
-def _scores(problem: Problem, rows: Ints, etas: Floats, measure: Measure) -> tuple[Floats, Floats]:
-    """A row of scores and a weight for each fold. Tasks count equally, as in the objective."""
+def _scores(problem: Problem, rows: Ints, labels: Ints, etas: Floats, measure: Measure) -> Scores:
+    """`labels` are the rows' folds. Tasks count equally, as in the objective."""
     family, y = problem.family, problem.y[rows]
     tasks = np.zeros(len(rows), np.int64) if problem.tasks is None else problem.tasks[rows]
     shares = problem.weights[rows] / np.bincount(tasks, problem.weights[rows])[tasks]
-    folds = [slice(k, None, MOST_SCORES) for k in range(min(len(rows), MOST_SCORES))]
-    if measure.name == "auc":
-        parts = np.empty(etas.shape)
-        for own in tasks == np.unique(tasks)[:, None]:
-            parts[own] = np.transpose([_parts_of_auc(y[own], shares[own], eta) for eta in etas[own].T])
-        scores = [np.average(parts[fold], axis=0, weights=shares[fold]) for fold in folds]
-    else:
-        if measure.name == "deviance" and family.quadratic:  # the same, without a call for each lambda
-            measure = MEASURES["mse"]
-        scores = [measure(family, y[fold], shares[fold], etas[fold].T) for fold in folds]
+    if measure.name == "deviance" and family.quadratic:  # the same, without a call for each lambda
+        measure = MEASURES["mse"]
+    scores = np.array([measure(family, y[own], shares[own], etas[own].T) for own in by_fold(labels)])
     summed = 1 if measure.is_share else tasks[-1] + 1
-    return summed * np.array(scores), np.array([shares[fold].sum() for fold in folds])
-
-
-def _parts_of_auc(y: Floats, shares: Floats, eta: Floats) -> Floats:
-    """The pooled AUC plus each row's influence on it. Their mean is the AUC, and their spread DeLong's."""
-    rank, positive, negative = by_rank(y, shares, eta)
-    below = (negative.cumsum() - negative / 2) / negative.sum()
-    above = 1 - (positive.cumsum() - positive / 2) / positive.sum()
-    area = positive @ below / positive.sum()
-    return area + np.where(y, (below[rank] - area) / positive.sum(), (above[rank] - area) / negative.sum())
+    return Scores.of(summed * scores, np.bincount(labels, shares).astype(float), len(scores))

@@ -19,9 +19,10 @@ from shrinkpath.fitting import prepare_like_fit
 from shrinkpath.measures import as_measure
 from shrinkpath.penalties import Lasso, Penalty
 from shrinkpath.problem import Problem
-from shrinkpath.selection.folds import Split, group_codes
+from shrinkpath.selection.folds import Split
 from shrinkpath.selection.job import Job, working
 from shrinkpath.selection.method import selects
+from shrinkpath.selection.related import Related
 from shrinkpath.selection.resampling import Sampler
 from shrinkpath.selection.tally import Tally
 from shrinkpath.selection.unpenalized import fit_baseline
@@ -61,12 +62,14 @@ def stability_selection(
     problem, deviance = task.problem, as_measure("deviance", task.problem.family)
     if not selects(penalty):
         raise InputError(f"penalty is {penalty}, which keeps every column. Use one such as sh.Lasso().")
-    sampler = Sampler(problem, group_codes(fold_groups, problem), deviance, seed)
+    related = Related.of(problem, fold_groups)
+    sampler = Sampler(problem, related, deviance, seed)
     halves = [half for _ in range(pairs) for half in sampler.halves()]
 
     with working(task, "Selecting", len(halves)) as job:
         fit_baseline(job, problem)
         result = Stability(problem, _candidates(job, problem), task.grid.max_features, bound, pairs)
+        result.notes = related.notes()
         grid = replace(task.grid, max_features=result.max_features)
 
         def select(job: Job, half: Split) -> Solution:
@@ -100,7 +103,10 @@ class Stability(Tally):
         threshold: The frequency that a column needs to be selected.
         candidates: How many penalized columns can enter.
         max_features: The most of them that a half may select.
+        notes: Sentences on the rows that were kept together.
     """
+
+    notes: list[str]
 
     def __init__(self, problem: Problem, candidates: int, most: int | None, bound: float, pairs: int) -> None:
         super().__init__(problem)
@@ -149,4 +155,4 @@ class Stability(Tally):
             )
         else:
             lines.append("If columns enter in groups, raise false_selections and max_features to let one in.")
-        return "\n".join(lines)
+        return "\n".join([*lines, *self.notes])

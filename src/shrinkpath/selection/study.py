@@ -2,25 +2,27 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from shrinkpath import checks
-from shrinkpath.arrays import Ints
-from shrinkpath.errors import InputError
+from shrinkpath.errors import InputError, option
 from shrinkpath.families import Family
 from shrinkpath.fitting import prepare_like_fit
 from shrinkpath.measures import Measure, as_measure
 from shrinkpath.penalties import Lasso, Penalty
 from shrinkpath.problem import Problem
-from shrinkpath.selection.assessment import Assessment, Plan, Trial
+from shrinkpath.selection.assessment import Assessment, Plan, Tuned
 from shrinkpath.selection.comparison import Comparison
 from shrinkpath.selection.excerpt import weighted_rows
-from shrinkpath.selection.folds import Split, group_codes, row_labels
 from shrinkpath.selection.job import Job, working
 from shrinkpath.selection.method import Method
-from shrinkpath.selection.resampling import Sampler
+from shrinkpath.selection.related import Related, row_labels
+from shrinkpath.selection.resampling import Sampler, each_left_out
+from shrinkpath.selection.scoring import RANKING, can_score
+from shrinkpath.selection.trial import Trial
 from shrinkpath.selection.tuning import Tuner
 from shrinkpath.selection.unpenalized import fit_baseline
 
@@ -52,7 +54,7 @@ def assess(
         repeats: How many splits or resamples.
         test_share: The share of the rows, or of the `fold_groups`, that a split tests on.
         fold_groups: A label for each row, such as its subject or site. Rows that share one stay together,
-            in the inner folds too.
+            in the inner folds too. So do exact copies of a row, and the rows of a small Cox stratum.
         measure: By default "auc" for two classes, "error" for more, "concordance" for survival, "mse" for
             Gaussian y, and otherwise "deviance".
         folds: How many folds of a split's training rows tune its model, by deviance.
@@ -89,52 +91,71 @@ def compare(
 
     Args:
         penalties: A name for each penalty. In a penalty's place, a dict such as
-            `{"penalty": Lasso(), "relax": True}` sets `relax` or `adaptive` for that one alone.
+            `{"penalty": Lasso(), "relax": True}` sets `relax`, `adaptive` or `max_features`
+            for that one alone.
     """
-    methods = _methods(penalties, {"relax": relax, "adaptive": adaptive})
+    shared = {"relax": relax, "adaptive": adaptive, "max_features": fit_options.get("max_features")}
+    methods, max_features = _methods(penalties, shared)
     folds, seed = checks.whole(folds, "folds", 2), checks.whole(seed, "seed", 0)
     rule = checks.choice(rule, "rule", ("min", "1se"))
     checks.require_same_order(X, fold_groups=fold_groups)
     task = prepare_like_fit(X, y, family, next(iter(methods.values())).penalties[0], **fit_options)
-    problem, groups = task.problem, group_codes(fold_groups, task.problem)
+    problem, related = task.problem, Related.of(task.problem, fold_groups)
     measure = problem.family.measures[0] if measure is None else measure
     scorer = as_measure(measure, problem.family)
-    plan = _plan(problem, scorer, scheme, repeats, test_share, fold_groups, groups, seed)
+    plan = _plan(problem, scorer, scheme, repeats, test_share, fold_groups, related, seed)
 
-    def run(job: Job, numbered: tuple[int, Split]) -> list[Trial]:
-        k, split = numbered
+    tasks = {
+        name: replace(task, grid=replace(task.grid, max_features=max_features[name])) for name in methods
+    }
+
+    def run(job: Job, k: int) -> tuple[Trial, list[tuple[Tuned, Trial]]]:
+        split, outcomes = plan.splits[k], []
         training, rows = weighted_rows(replace(problem.fold(split.weights(problem)), shared={}))
-        own_groups = None if groups is None else groups[rows]
-        trials = [Trial.of(problem, fit_baseline(job, training), split, scorer)]
+        test = partial(Trial.of, problem, split=split, measure=scorer, pooled=bool(plan.groups))
+        baseline, own = test(fit_baseline(job, training)), related.among(rows)
         for name, method in methods.items():
             part = job.part(name, " in ") if name else job
-            cv = Tuner(task, method, own_groups, seed + k).tune_inside(part, training, folds)
-            trials.append(Trial.of(problem, cv.model(rule)._solution, split, scorer))
+            tuned = Tuned.of(
+                Tuner(tasks[name], method, own, seed + k).tune_inside(part, training, folds), rule
+            )
+            outcomes.append((tuned, test(tuned.model)))
             job.advance(1)
-        return trials
+        return baseline, outcomes
 
     results = {name: Assessment(problem, method, plan, scorer) for name, method in methods.items()}
+    baselines: list[Trial] = []
+    trials: dict[str, list[Trial]] = {name: [] for name in methods}
     with working(task, "Assessing", len(plan.splits) * len(methods)) as job:
         fit_baseline(job, problem)
-        for baseline, *trials in job.map(run, list(enumerate(plan.splits)), "split"):
-            for result, trial in zip(results.values(), trials, strict=True):
-                result._add(trial, baseline)
+        for baseline, outcomes in job.map(run, range(len(plan.splits)), "split"):
+            baselines.append(baseline)
+            for name, (tuned, trial) in zip(methods, outcomes, strict=True):
+                results[name]._add(tuned)
+                trials[name].append(trial)
+    for name, result in results.items():
+        result._score(problem, trials[name], baselines, scorer)
     job.warn(problem.tol)
     return Comparison(results)
 
 
-def _methods(penalties: Any, shared: dict[str, Any]) -> dict[str, Method]:
+def _methods(penalties: Any, shared: dict[str, Any]) -> tuple[dict[str, Method], dict[str, int | None]]:
+    """Each name's method, and its `max_features`."""
     if not isinstance(penalties, Mapping) or not penalties or not all(isinstance(k, str) for k in penalties):
         raise InputError(
             'penalties must give each penalty a name, as in {"net": sh.ElasticNet(), "lasso": sh.Lasso()}.'
         )
-    methods = {}
+    methods, max_features = {}, {}
     for name, given in penalties.items():
         options = shared | (dict(given) if isinstance(given, Mapping) else {"penalty": given})
         if options.keys() != {"penalty", *shared}:
-            raise InputError(f"penalties[{name!r}] must hold 'penalty', and may hold 'relax' and 'adaptive'.")
+            raise InputError(
+                f"penalties[{name!r}] must hold 'penalty', and may hold {checks.listing([*shared])}."
+            )
+        most = options.pop("max_features")
+        max_features[name] = None if most is None else checks.whole(most, "max_features", 0)
         methods[name] = Method.checked(**options)
-    return methods
+    return methods, max_features
 
 
 def _plan(
@@ -144,16 +165,20 @@ def _plan(
     repeats: int,
     test_share: float,
     fold_groups: Any,
-    groups: Ints | None,
+    related: Related,
     seed: int,
 ) -> Plan:
     scheme = checks.choice(scheme, "scheme", ("split", "bootstrap", "leave-group-out"))
     repeats, share = checks.whole(repeats, "repeats", 1), checks.between(test_share, "test_share", 0, 1, "()")
-    sampler = Sampler(problem, groups, measure, seed)
     if scheme != "leave-group-out":
+        sampler = Sampler(problem, related, measure, seed)
         draws = (sampler.split(share) if scheme == "split" else sampler.bootstrap() for _ in range(repeats))
-        return Plan(scheme, [split for (split,) in draws], None)
-    if groups is None:
+        return Plan(scheme, [split for (split,) in draws], None, related.notes())
+    if fold_groups is None:
         raise InputError("scheme 'leave-group-out' needs fold_groups: a label, such as a site, for each row.")
+    if not can_score(problem, np.flatnonzero(problem.weights), measure):
+        raise InputError(
+            f"measure {measure.name!r} needs {RANKING[measure.name]}. Use {option('measure', 'deviance')}."
+        )
     present = np.unique(row_labels(fold_groups, "fold_groups", problem)[problem.weights > 0]).tolist()
-    return Plan(scheme, sampler.each_left_out(present), present)
+    return Plan(scheme, each_left_out(problem, related, present), present, related.notes())

@@ -7,19 +7,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from shrinkpath.arrays import Floats, Ints
+from shrinkpath.arrays import Floats
 from shrinkpath.errors import InputError
 from shrinkpath.fitting import Task, as_path
 from shrinkpath.measures import Measure, as_measure
 from shrinkpath.problem import Problem
 from shrinkpath.results import Path
+from shrinkpath.selection.averaging import Averaging, Scores
 from shrinkpath.selection.curve import CrossValidation, Curve
-from shrinkpath.selection.folds import Split, inner_splits
+from shrinkpath.selection.extension import Extension
+from shrinkpath.selection.folds import UNTESTED, Split, inner_splits
 from shrinkpath.selection.job import Job
 from shrinkpath.selection.method import Method, selects
 from shrinkpath.selection.out_of_fold import Tested, gather, training_counts
-from shrinkpath.selection.relaxed import BLENDS, Relaxed, relax, relaxed_path
-from shrinkpath.selection.resampling import is_scorable
+from shrinkpath.selection.related import Related
+from shrinkpath.selection.relaxed import BLENDS, relax, relaxed_path
+from shrinkpath.selection.scoring import can_fit
 from shrinkpath.solver import Grid, Solution
 
 FIRST_STAGE_FOLDS = 5
@@ -27,42 +30,52 @@ FIRST_STAGE_LAMBDAS = 100
 ADAPTIVE_RATIO = 1e-4  # a column a hundredth as strong as the first enters at the square of that
 
 
-class Fit(NamedTuple):
-    problem: Problem  # with the penalty factors of an adaptive first stage
-    solution: Solution
-    stop_reason: str | None
-    relaxed: Relaxed | None
+class Fold(NamedTuple):
+    """A fold along the path so far, and what it takes to go on from there."""
+
+    tested: list[Tested]  # the penalized fit, and then each blend
+    factor: Floats  # as an adaptive first stage set it
+    last: Solution
 
 
 @dataclass(frozen=True)
 class Tuner:
-    """`task` gives the grid. `groups` and `seed` decide the folds that are drawn inside training rows."""
+    """`task` gives the grid. `related` and `seed` decide the folds that are drawn inside training rows."""
 
     task: Task
     method: Method
-    groups: Ints | None
+    related: Related
     seed: int
 
-    def tune(self, job: Job, problem: Problem, splits: Sequence[Split], measure: Measure) -> CrossValidation:
-        curves, labels = [], np.full(len(problem.y), -1)
+    def tune(
+        self, job: Job, problem: Problem, splits: Sequence[Split], measure: Measure, notes: Sequence[str] = ()
+    ) -> CrossValidation:
+        curves, labels = [], np.full(len(problem.y), UNTESTED)
         for penalty in self.method.penalties:
             part = job.part(str(penalty)) if len(self.method.penalties) > 1 else job
             curves += self._curves(part, replace(problem, penalty=penalty), splits, measure)
         for k, split in enumerate(splits):
             labels[split.test] = k
         missed, trained = list(job.missed), training_counts(problem, splits)
-        return CrossValidation(self.method, curves, measure, labels, missed, trained, self.seed)
+        return CrossValidation(self.method, curves, measure, labels, missed, notes, trained, self.seed)
 
     def tune_inside(self, job: Job, problem: Problem, folds: int) -> CrossValidation:
-        """By deviance, on folds of the rows of positive weight. One that lacks a class is passed over."""
-        deviance = as_measure("deviance", problem.family)
-        splits = inner_splits(problem, folds, self.groups, self.seed)
-        splits = [split for split in splits if is_scorable(problem, split, deviance)]
-        if len(splits) < 2:
+        """By deviance, on folds of the rows of positive weight. One that lacks a class is passed over.
+
+        If `fold_groups` leave fewer than two folds they are divided after all, which no test row gains from.
+        """
+        for related in (self.related, replace(self.related, given=None)):
+            splits = [
+                each for each in inner_splits(problem, folds, related, self.seed) if can_fit(problem, each)
+            ]
+            if len(splits) > 1:
+                break
+        else:
             raise InputError(
                 f"y has too few rows, or too few of a class or with an event, to tune {job.name} on folds of "
-                "its training rows. Train on more rows, or use smaller fold_groups."
+                "its training rows. Train on more rows."
             )
+        deviance = as_measure("deviance", problem.family)
         return self.tune(job.uncounted(), replace(problem, shared={}), splits, deviance)
 
     def _curves(self, job: Job, problem: Problem, splits: Sequence[Split], measure: Measure) -> list[Curve]:
@@ -71,41 +84,64 @@ class Tuner:
             grid = replace(
                 grid, min_ratio=grid.min_ratio or (ADAPTIVE_RATIO if selects(problem.penalty) else None)
             )
-        full = self._fit(job.part("the full fit"), problem, grid)
+        full_job, numbers = job.part("the full fit"), range(len(splits))
+        full = self._staged(full_job, problem)
+        solution, stop_reason = full_job.solve(full, grid)
+        average = Averaging(problem, splits, measure, self.related, self.seed)
 
-        def hold_out(job: Job, split: Split) -> list[Tested]:
-            fit = self._fit(job, problem.fold(split.weights(problem)), Grid(full.solution.lambdas))
-            blends = map(fit.relaxed.blend, BLENDS) if fit.relaxed else ()
-            return [Tested.of(problem, solution, split, measure) for solution in (fit.solution, *blends)]
+        def test(job: Job, k: int, training: Problem, solution: Solution) -> list[Tested]:
+            blends = map(relax(job, training, solution).blend, BLENDS) if self.method.relax else ()
+            fits = (each for each in (solution, *blends) if len(each))
+            return [Tested.of(problem, each, splits[k], measure, average.parts(k)) for each in fits]
 
-        def curve(path: Path, folds: Sequence[Tested], share: float = 1.0) -> Curve:
-            scores, predict = (
-                np.array([fold.scores[: len(path)] for fold in folds]),
-                partial(gather, problem, folds),
-            )
-            return Curve(path, scores, weights, full.problem.factor, measure, predict, share)
+        def start(job: Job, k: int) -> Fold:
+            training = self._staged(job, problem.fold(splits[k].weights(problem)))
+            own, _ = job.solve(training, Grid(solution.lambdas))
+            return Fold(test(job, k, training, own), training.factor, own[-1:])
 
-        # There are blends only if every fold has them.
-        plain, *blended = zip(*job.map(hold_out, splits, "fold"), strict=False)
-        weights = np.array([problem.weights[split.test].sum() for split in splits])
-        path = as_path(full.problem, full.solution, full.stop_reason, threads)
-        curves = [curve(path, plain)]
-        if full.relaxed and blended:
-            count = min(len(full.relaxed), *(len(fold.scores) for fold in blended[0]))
-            for share, folds in zip(BLENDS, blended, strict=True):
-                path = relaxed_path(full.problem, full.relaxed, share, count, full.stop_reason, threads)
-                curves.append(curve(path, folds, share))
+        def resume(job: Job, k: int, lambdas: Floats) -> Fold:
+            tested, factor, last = folds[k]
+            training = problem.fold(splits[k].weights(problem))
+            training = _with_factor(training, factor) if self.method.adaptive else training
+            own, _ = job.resume(training, last, lambdas)
+            if not len(own):
+                return folds[k]
+            # A blend that has lost its refit stays as short as it is.
+            pairs = zip(tested, test(job, k, training, own), strict=False)
+            longer = [old.followed_by(new) for old, new in pairs if len(old) == len(tested[0])]
+            return Fold([*longer, *tested[len(longer) :]], factor, own[-1:])
+
+        def scores(blend: int, count: int) -> Scores:
+            """At the first lambdas, of which some fold may have fewer than `count`."""
+            count = min(count, *(len(fold.tested[blend]) for fold in folds))
+            return average([fold.tested[blend].scores[:, :count] for fold in folds])
+
+        def score_longer(longer: Solution) -> Floats:
+            if len(lambdas := longer.lambdas[len(folds[0].tested[0]) :]):
+                folds[:] = job.map(partial(resume, lambdas=lambdas), numbers, "fold")
+            return scores(0, len(longer)).mean
+
+        def curve(path: Path, blend: int, limit: str | None) -> Curve:
+            predict = partial(gather, problem, [fold.tested[blend] for fold in folds])
+            return Curve(path, scores(blend, len(path)), full.factor, measure, predict, limit)
+
+        folds = list(job.map(start, numbers, "fold"))
+        extension = Extension(full_job, full, self.task.grid, measure, score_longer)
+        solution, stop_reason, limit, _ = extension.of(solution, stop_reason, scores(0, len(solution)).mean)
+        curves = [curve(as_path(full, solution, stop_reason, threads), 0, limit)]
+        # There are blends only if the full fit and every fold have them.
+        if all(len(fold.tested) > 1 for fold in folds) and (relaxed := relax(full_job, full, solution)):
+            count = len(scores(1, len(relaxed)).mean)
+            for blend, share in enumerate(BLENDS, 1):
+                path = relaxed_path(full, relaxed, share, count, stop_reason, threads)
+                curves.append(curve(path, blend, limit if count == len(solution) else None))
         return curves
 
-    def _fit(self, job: Job, problem: Problem, grid: Grid) -> Fit:
-        """Every stage, from nothing but the rows of positive weight."""
-        if self.method.adaptive:
-            factor = self._adapted(job.part("the first stage"), problem)
-            problem = replace(problem, factor=factor, adaptive=True, shared={})
-        solution, stop_reason = job.solve(problem, grid)
-        return Fit(
-            problem, solution, stop_reason, relax(job, problem, solution) if self.method.relax else None
-        )
+    def _staged(self, job: Job, problem: Problem) -> Problem:
+        """After any first stage, which sees nothing but the rows of positive weight."""
+        if not self.method.adaptive:
+            return problem
+        return _with_factor(problem, self._adapted(job.part("the first stage"), problem))
 
     def _adapted(self, job: Job, problem: Problem) -> Floats:
         """Each penalty factor over the size of its column's coefficient in a tuned first stage."""
@@ -120,3 +156,7 @@ class Tuner:
         sizes[first.support] = abs(first.effects()[0])
         unchosen = np.where(problem.factor == 0, 0, np.inf)
         return np.divide(problem.factor, sizes, out=unchosen, where=sizes > 0)
+
+
+def _with_factor(problem: Problem, factor: Floats) -> Problem:
+    return replace(problem, factor=factor, adaptive=True, shared={})

@@ -38,15 +38,20 @@ def degrees_of_freedom(problem: Problem, solution: Solution, etas: Floats, threa
 
 
 def left_out(
-    problem: Problem, solution: Solution, etas: Floats, threads: Threads, advance: Callable[[int], None]
+    problem: Problem,
+    solution: Solution,
+    etas: Floats,
+    threads: Threads,
+    advance: Callable[[int], None],
+    copies: Ints | None,
 ) -> tuple[Floats, Ints]:
-    """`etas` as each row would have them from a fit to the others.
+    """`etas` as each row would have them from a fit to the others. Its `copies` leave with it.
 
     Also counts, for each lambda, the rows for which one fit cannot tell.
     """
 
     def along(path: Manifolds) -> Iterator[Floats]:
-        for moved in threads.map(lambda invert: without_own_row(path, invert()), inverses(path)):
+        for moved in threads.map(lambda invert: without_own_row(path, invert(), copies), inverses(path)):
             advance(len(moved) * (path.objective.problem.response == 0))
             yield moved
 

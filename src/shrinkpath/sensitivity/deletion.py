@@ -4,6 +4,8 @@ Row i has the share s of the weight, the negative gradient r_i and the Hessian W
 rows' shares grow by 1 / (1 - s). With C = Z @ inverse @ Z.T, its linear predictor then moves by
 
     (I - C_ii @ W_i)^-1 @ (s * (C @ r)_i - C_ii @ r_i)
+
+Copies of a row have the same C_ii, so they leave together as one row with the sums of their s, r and W.
 """
 
 from collections.abc import Iterator
@@ -18,11 +20,13 @@ from shrinkpath.sensitivity.manifold import Manifolds
 SLACK_WITH_KINKS, SLACK = 1e-2, 1e-9
 
 
-def without_own_row(path: Manifolds, inverse: Inverse) -> Floats:
+def without_own_row(path: Manifolds, inverse: Inverse, copies: Ints | None) -> Floats:
     """The linear predictors at the inverse's lambdas, as (lambdas, outputs, n); NaN where the step fails."""
     ks, frame = inverse.ks, inverse.frame
     residuals, blocks = np.array([path.loss(k).residual for k in ks]), path.loss(ks[0]).blocks
     pulls, shares = frame.scores(residuals) @ inverse.directions.T, path.objective.shares[: frame.n]
+    if copies is not None:
+        residuals, blocks, shares = (_summed(each, copies) for each in (residuals, blocks, shares))
     kinked = path.lambdas[ks] * path.objective.penalty.threshold > 0
     least, moved = np.where(kinked, SLACK_WITH_KINKS, SLACK), path.etas[ks]
     for strip, images in frame.images(inverse.directions):
@@ -37,6 +41,11 @@ def without_own_row(path: Manifolds, inverse: Inverse) -> Floats:
         slack = np.eye(outputs) - np.einsum("tiab,bci->tiac", own, blocks[..., strip])
         moved[..., strip] += _solve(slack, push, least[:, None]).swapaxes(1, 2)
     return moved
+
+
+def _summed(by_row: Floats, copies: Ints) -> Floats:
+    """Along the last axis, the sum over each row's copies."""
+    return np.apply_along_axis(lambda values: np.bincount(copies, values)[copies], -1, by_row)
 
 
 def _gains(inverse: Inverse, shares: Floats) -> Iterator[tuple[slice | Ints, Floats]]:
