@@ -82,7 +82,9 @@ def test_an_index_of_numbers_is_ids_only_if_it_is_all_of_them(tmp_path):
         assert ages(genotypes, pd.DataFrame({"age": [3, 1, 2]}, left_over)) == {"age": [3, 1, 2]}
 
 
-def test_ids_that_do_not_settle_it(tmp_path):
+def test_ids_that_do_not_settle_it(genotypes, tmp_path):
+    with pytest.raises(sh.InputError, match="lacks the samples 'i0', 'i1'"):
+        genotypes[:3].with_covariates(pd.DataFrame({"age": [1, 2, 3]}, ["i2", "i8", "i9"]))
     genotypes = cohorts.genotypes(tmp_path, CALLS, iid=["1"] * N)
     with pytest.raises(sh.InputError, match=r"IID '1' twice. Give both FID and IID"):
         genotypes.with_covariates(pl.DataFrame({"IID": [1], "age": [30]}))

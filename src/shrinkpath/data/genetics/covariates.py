@@ -5,11 +5,13 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from shrinkpath.arrays import Floats
 from shrinkpath.checks import row_index
 from shrinkpath.data.genetics.row_order import Reordering
 from shrinkpath.data.genetics.sample_ids import as_ids, id_key, ids_in_index, rows_of
 from shrinkpath.errors import InputError
 from shrinkpath.inputs import Frame, column_names
+from shrinkpath.inputs.cells import Cells
 
 MISSING_NUMBER, MISSING_LEVELS = -9, ("NONE", "-9")
 FEWEST_TO_TELL = 10  # samples, for a column that has all their IDs to be no coincidence
@@ -30,11 +32,9 @@ def covariates_of(frame: Any, samples: pl.DataFrame) -> tuple[pl.DataFrame, Reor
             "Give one row for each, in their order, or add a column IID."
         )
     rows = rows_of(samples, pl.DataFrame(ids)) if ids else np.arange(len(samples))
+    places = [j for j, name in enumerate(names) if not id_key(name)]
     try:
-        own = Frame(
-            by_place[rows if ids else slice(None), [j for j, name in enumerate(names) if not id_key(name)]]
-        )
-        added = pl.DataFrame([_column(own, name) for name in own.names])
+        added = _as_polars(by_place[rows if ids else slice(None), places])
     except InputError as error:
         raise InputError(f"covariates{str(error).removeprefix('X')}") from None
     if not ids and len(samples) >= FEWEST_TO_TELL:
@@ -44,15 +44,29 @@ def covariates_of(frame: Any, samples: pl.DataFrame) -> tuple[pl.DataFrame, Reor
     return added, Reordering(added, added[rows.argsort()], index, None if index is None else index[rows])
 
 
-def _column(frame: Frame, name: str) -> pl.Series:
+def _as_polars(frame: Any) -> pl.DataFrame:
     """Numbers as floats, text as text, and a declared categorical as an enum."""
-    cells = frame.cells(name)
-    if name not in frame.texts or cells.is_numeric:
-        numbers = cells.numbers()
-        return pl.Series(name, np.where(numbers == MISSING_NUMBER, np.nan, numbers))
+    checked, columns = Frame(frame), []
+    for j, name in enumerate(checked.names):
+        if name in checked.texts:
+            columns.append(_from_cells(checked.texts[name]))
+        elif hasattr(frame, "iloc"):
+            columns.append(_numbers(name, frame.iloc[:, j].to_numpy(np.float64, na_value=np.nan)))
+        else:
+            columns.append(_numbers(name, frame[:, j].cast(pl.Float64).to_numpy()))
+    return pl.DataFrame(columns)
+
+
+def _numbers(name: str, values: Floats) -> pl.Series:
+    return pl.Series(name, np.where(values == MISSING_NUMBER, np.nan, values))
+
+
+def _from_cells(cells: Cells) -> pl.Series:
+    if cells.is_numeric:
+        return _numbers(cells.name, cells.numbers())
     levels = [None if text in MISSING_LEVELS else text for text in cells.texts]
     dtype = pl.Enum(list(dict.fromkeys(filter(None, levels)))) if cells.declared else pl.String
-    return pl.Series(name, [*levels, None], dtype)[cells.codes]
+    return pl.Series(cells.name, [*levels, None], dtype)[cells.codes]
 
 
 def _refuse_unnamed_ids(by_place: Any, names: tuple[str, ...], samples: pl.DataFrame) -> None:

@@ -44,15 +44,20 @@ def ids_in_index(index: Any, samples: pl.DataFrame) -> list[pl.Series]:
     named = {key: level for level in levels if (key := id_key(level.name))}
     if named or is_count(index):
         return [as_ids(level, samples[key]) for key, level in named.items()]
-    # Row numbers that are left from a larger frame share values with numeric IDs by chance.
-    needed = len(samples) if index.dtype.kind in "iu" and index.name is None else len(samples) / 2
     for keys in {1: [["iid"], ["fid"]], 2: [IDS]}.get(len(levels), []):
         with suppress(InputError):  # dates and other objects are no IDs
             ids = [as_ids(level, samples[key]) for level, key in zip(levels, keys, strict=True)]
             shared = len(samples.select(keys).unique().join(pl.DataFrame(ids), keys, "semi"))
-            if shared >= needed and (needed < len(samples) or len(index) == shared):
+            if _is_no_coincidence(shared, index, len(samples)):
                 return ids
     return []
+
+
+def _is_no_coincidence(shared: int, index: Any, samples: int) -> bool:
+    """Row numbers that are left from a larger frame share values with numeric IDs by chance."""
+    if index.dtype.kind not in "iuf":
+        return shared > 0
+    return shared == samples == len(index) if index.name is None else 2 * shared >= samples
 
 
 def rows_of(samples: pl.DataFrame, ids: pl.DataFrame) -> Ints:
