@@ -108,6 +108,18 @@ def test_predictions():
 
 
 @pytest.mark.parametrize(
+    "y",
+    [
+        pl.Series(D.two, dtype=pl.Enum(["low", "high"])),
+        np.where(D.two == "high", "case", "control"),
+        np.where(D.two == "high", "b", "a"),
+    ],
+)
+def test_the_modelled_class_is_that_of_a_factor_whose_last_level_is_high(y):
+    assert_allclose(fit(y, "binomial").predict(D.x), GLMNET["response"], atol=1e-6)
+
+
+@pytest.mark.parametrize(
     ("name", "y", "family", "measure", "lambdas"),
     [
         ("cv", D.y, "gaussian", "deviance", D.grid),
