@@ -151,6 +151,21 @@ def test_a_bad_argument_of_fit_is_named(base, name, value):
         sh.fit(**{"X": base[0], "y": base[1], name: value})
 
 
+@libraries
+def test_y_is_no_feature(base, library):
+    frame = library.DataFrame({"dose": base[0][:, 0], "days": np.exp(base[1]), "state": ["ill", "well"] * 20})
+    for y, family, name in [
+        (frame["days"], "gaussian", "days"),
+        (frame[["days"]], "gaussian", "days"),
+        (frame["state"], "binomial", "state"),
+        (sh.Survival(frame["days"], np.ones(40)), "cox", "days"),
+    ]:
+        with refused(name, "Drop it"):
+            sh.fit(frame, y, family)
+        sh.fit(frame, y, family, penalty_factor={name: np.inf}, n_lambdas=2)
+    sh.fit(frame, frame["dose"] + base[1], n_lambdas=2)
+
+
 def test_no_rows():
     with refused("X"):
         sh.fit(np.ones((0, 5)), [])

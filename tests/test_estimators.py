@@ -189,7 +189,7 @@ def test_a_series_with_the_same_samples_in_another_order_is_refused(base):
     X, y, estimator = pd.DataFrame(base[0], names), pd.Series(base[1], names), PathRegressor(lam=0.1)
     with pytest.raises(sh.InputError, match="y has the index of X in another order"):
         estimator.fit(X, y.sort_index())
-    estimator.fit(X.reset_index(drop=True)[::-1], y[::-1].reset_index(drop=True))
+    estimator.fit(X[::-1], y[::-1].reset_index(drop=True))
     assert estimator.score(X, y) > 0.7
 
 

@@ -64,10 +64,10 @@ def test_predictions_follow_the_definition(family, rng):
     path = sh.fit(X, y, family, n_lambdas=6, offset=0.3 * rng.standard_normal(60))
     new, offset = rng.standard_normal((9, 8)), rng.standard_normal(9)
     link = path.intercept + new @ path.coef.T
-    assert_allclose(path.predict(new, kind="link"), link)
-    assert_allclose(path.predict(sp.csr_array(new)), oracle.mean_response(family, link))
+    assert_allclose(path.predict(new, kind="link", offset=0), link)
+    assert_allclose(path.predict(sp.csr_array(new), offset=0), oracle.mean_response(family, link))
     assert_allclose(path.predict(new, offset=offset), oracle.mean_response(family, link + offset[:, None]))
-    assert_allclose(path[3].predict(new), oracle.mean_response(family, link[:, 3]))
+    assert_allclose(path[3].predict(new, offset=0), oracle.mean_response(family, link[:, 3]))
     assert_allclose(path[3].predict(new, kind="link", offset=offset), link[:, 3] + offset)
 
 

@@ -58,3 +58,54 @@ def test_an_x_that_knows_its_samples_is_asked():
     sh.fit(known, Y, **SHORT)
     with pytest.raises(sh.InputError, match="weights is out of order"):
         sh.fit(known, Y, weights=SITE)
+
+
+FRAME = X.reset_index(drop=True).assign(y=Y.to_numpy())
+SHUFFLED = FRAME.sample(frac=1, random_state=0)
+TRAIN, RESAMPLED = SHUFFLED[:30], FRAME.sample(frac=1, replace=True, random_state=0)
+JOINED = pd.concat([FRAME[:28], FRAME[28:].reset_index(drop=True)])
+
+
+@pytest.mark.parametrize(
+    ("rows", "others"),
+    [
+        (FRAME.sort_values(1), FRAME),
+        (FRAME, FRAME.sort_values("y")),
+        (FRAME[::-1], FRAME),
+        (FRAME[::-1].rename(index=str), FRAME),
+        (RESAMPLED, FRAME),
+        (RESAMPLED, RESAMPLED.sort_index()),
+        (TRAIN, TRAIN.sort_index()),
+        (FRAME.drop(3), FRAME.drop(17)),
+        (TRAIN, TRAIN[::-1].rename(index=str)),
+        (FRAME.set_index([NAMES, SITE]), FRAME.set_index([NAMES, SITE])[::-1]),
+    ],
+)
+def test_indexes_that_disagree_are_refused(rows, others):
+    with pytest.raises(sh.InputError, match="y has the index of X in another order, or with other rows"):
+        sh.fit(rows[[0, 1, 2]], others["y"], **SHORT)
+    with pytest.raises(sh.InputError, match="weights has the index of y"):
+        sh.fit(rows.to_numpy(), rows["y"], weights=abs(others["y"]), **SHORT)
+
+
+@pytest.mark.parametrize(
+    ("rows", "others"),
+    [
+        (SHUFFLED, SHUFFLED),
+        (RESAMPLED, RESAMPLED),
+        (TRAIN, TRAIN.reset_index(drop=True)),
+        (FRAME.drop(3), FRAME.drop(3).reset_index(drop=True)),
+        (JOINED, FRAME),
+        (TRAIN, TRAIN.reset_index(drop=True).rename(index=str)),
+        (FRAME.set_axis(RANDOM.permutation(40) // 2 + 1), FRAME),
+        (FRAME.set_axis(range(1, 41)), FRAME),
+        (FRAME.set_axis(NAMES), FRAME),
+        (TRAIN.set_axis(NAMES[:30]), TRAIN),
+        (TRAIN.rename(index=str), TRAIN),
+        (FRAME.set_index([NAMES, SITE]), FRAME),
+    ],
+)
+def test_an_index_that_was_reset_or_names_other_things_does_no_harm(rows, others):
+    expected = sh.fit(rows[[0, 1, 2]].to_numpy(), rows["y"].to_numpy(), **SHORT).coef
+    for first, second in ((rows, others), (others, rows)):
+        assert sh.fit(first[[0, 1, 2]], second["y"], **SHORT).coef == pytest.approx(expected)

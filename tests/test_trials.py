@@ -78,6 +78,18 @@ def test_a_row_s_trials_stay_in_one_fold(measure):
     assert_allclose(cv.mean, single.mean - saturated * (measure == "deviance"), atol=1e-6)
 
 
+def test_an_assessment_and_the_report_count_the_trials(tmp_path):
+    result = sh.assess(X, COUNTS, "binomial", repeats=2, folds=3, **GRID)
+    for split, chance, score in zip(result.splits, result.predictions, result.scores, strict=True):
+        tested = np.isin(ROWS, split.test)
+        assert score == pytest.approx(roc_auc_score(OUTCOMES[tested], chance.repeat(TRIALS[split.test])))
+    cv = sh.cross_validate(X, COUNTS, "binomial", folds=4, measure="auc", **GRID)
+    sh.write_report(cv, tmp_path / "report.html")
+    page = (tmp_path / "report.html").read_text()
+    assert f"{SUCCESSES.sum()} of {TRIALS.sum()} trials" in page
+    assert f"{cv.mean.max():.3g}" in page
+
+
 @pytest.mark.parametrize(("trials", "level"), [(10**9, -14), (10**9, 0), (10**5, 3)])
 def test_very_many_trials_are_fitted_and_scored(rng, trials, level):
     successes = rng.binomial(trials, expit(level + X[:, 0]))

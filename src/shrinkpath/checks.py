@@ -4,6 +4,7 @@ import math
 from collections.abc import Collection, Sequence
 from datetime import date
 from decimal import Decimal
+from itertools import combinations
 from numbers import Integral, Real
 from typing import Any
 from unicodedata import normalize
@@ -12,6 +13,7 @@ import numpy as np
 
 from shrinkpath.arrays import Array, Flags, Floats
 from shrinkpath.errors import InputError
+from shrinkpath.indexes import disagree
 
 LARGEST = 1e150  # squares must stay finite
 NUMBERS = (Real, Decimal, np.bool_)
@@ -59,14 +61,25 @@ def between(value: Any, name: str, low: float, high: float, ends: str = "[]") ->
     return number
 
 
+def require_array_like(values: Any, name: str) -> None:
+    """NumPy would take any other object that has items apart cell by cell, which may never end."""
+    protocols = ("__array__", "__array_interface__", "__array_struct__")
+    known = isinstance(values, Sequence) or any(hasattr(values, each) for each in protocols)
+    if not known and hasattr(values, "__getitem__"):
+        raise InputError(f"{name} is of type {type(values).__name__}. Convert it to an array or a frame.")
+
+
 def as_array(values: Any, name: str) -> Array:
+    require_array_like(values, name)
     if np.ma.is_masked(values):
         place = np.argwhere(np.ma.getmaskarray(values))[0]
         where = ", ".join(f"{axis} {at}" for axis, at in zip(("row", "column"), place, strict=False))
         raise InputError(f"{name} has a masked value at {where}. Fill it in, or drop the row.")
+    if type(getattr(values, "dtype", None)).__name__.endswith("Int128"):  # of Polars. NumPy has none
+        values = values.cast(float)
     try:
         return np.asarray(values)
-    except (TypeError, ValueError) as error:
+    except (TypeError, ValueError, RuntimeError) as error:
         raise InputError(f"{name} is not a rectangular array: {error}") from error
 
 
@@ -83,33 +96,41 @@ def per_row(values: Any, name: str, n: int, several: bool = False, of: str = "X"
 
 
 def row_index(values: Any) -> Any:
-    """The index of a pandas object, or of the one that a `Survival` was made from. Otherwise None."""
-    return values.index if hasattr(values, "iloc") else getattr(values, "_row_index", None)
+    """The pandas index of the rows, for whatever has one: also Dask, AnnData, xarray and a `Survival`."""
+    if hasattr(values, "_meta") and hasattr(values, "index"):
+        return values.index.compute()
+    if hasattr(values, "iloc"):
+        return values.index
+    if hasattr(values, "indexes") and isinstance(values.dims, tuple) and values.dims:
+        return values.indexes.get(values.dims[0])
+    return getattr(values, "obs_names", getattr(values, "_row_index", None))
 
 
 def require_same_order(X: Any, of: str = "X", **by_row: Any) -> None:
-    """Rows go by position, which is wrong where pandas has the same samples in two orders.
+    """Rows go by position, which is wrong where the indexes of any two of the arguments say otherwise.
 
     An X that knows its samples in another way checks them itself, in a method `require_order`.
     """
-    for name, values in by_row.items():
-        if hasattr(type(X), "require_order"):
+    given = {name: values for name, values in by_row.items() if values is not None}
+    if hasattr(type(X), "require_order"):
+        for name, values in given.items():
             X.require_order(name, values)
-        by_task = isinstance(X, list | tuple) and isinstance(values, list | tuple)
-        pairs = zip(X, values, strict=False) if by_task else [(X, values)]
-        if any(_reordered(row_index(ours), row_index(theirs)) for ours, theirs in pairs):
+    if isinstance(X, list | tuple) and X and hasattr(X[0], "ndim") and X[0].ndim == 2:
+        for k, own in enumerate(X):
+            tasks = {
+                name: each[k]
+                for name, each in given.items()
+                if isinstance(each, list | tuple) and k < len(each)
+            }
+            require_same_order(own, of, **tasks)
+    indexes = {name: row_index(values) for name, values in ({of: X} | given if given else {}).items()}
+    for (first, ours), (name, theirs) in combinations(indexes.items(), 2):
+        if disagree(ours, theirs):
             raise InputError(
-                f"{name} has the index of {of} in another order, and rows are paired by position. "
-                f"Reorder it with .loc[{of}.index], or use .to_numpy() if the positions are right."
+                f"{name} has the index of {first} in another order, or with other rows, and rows are paired "
+                f"by position. Take both from the same frame, or reorder it with .loc[{first}.index]. If the "
+                f"positions are right, pass {name}.to_numpy()."
             )
-
-
-def _reordered(ours: Any, theirs: Any) -> bool:
-    """A plain count from 0 names no samples: it is what reset_index leaves."""
-    if ours is None or theirs is None or len(ours) != len(theirs) or ours.equals(theirs):
-        return False
-    counts = any(np.array_equal(index, np.arange(len(index))) for index in (ours, theirs))
-    return not counts and ours.is_unique and bool(ours.isin(theirs).all())
 
 
 def floats(values: Array, name: str, unit: str = "row") -> Floats:

@@ -4,6 +4,7 @@ from dataclasses import KW_ONLY, dataclass, fields, is_dataclass, replace
 from typing import Any, Self
 
 import numpy as np
+from scipy.sparse import issparse
 
 from shrinkpath import checks
 from shrinkpath.arrays import Array, Floats
@@ -12,6 +13,7 @@ from shrinkpath.errors import InputError
 from shrinkpath.families import Cox, Huber, Survival, as_family
 from shrinkpath.families.survival import as_survival
 from shrinkpath.fitting import fit
+from shrinkpath.inputs.containers import unwrapped
 from shrinkpath.penalties import Lasso
 from shrinkpath.selection import cross_validate
 
@@ -78,6 +80,12 @@ class _PathEstimator(BaseEstimator):
         self.lam_, self.coef_, self.intercept_ = self.model_.lam, self.model_.coef.T, self.model_.intercept
         return self
 
+    @property
+    def feature_importances_(self) -> Array:
+        """For each column of X, the sum of the sizes of its coefficients, over its dummies and outputs."""
+        sizes = abs(self.model_.coef).reshape(len(self.model_.feature_names), -1).sum(axis=1)
+        return np.bincount(self.model_._setting.naming.origin, sizes)
+
     def set_params(self, **params: Any) -> Self:
         """Also takes options such as `penalty__l1_ratio`, for which it makes a new penalty or family."""
         super().set_params(**{key: value for key, value in params.items() if "__" not in key})
@@ -95,8 +103,10 @@ class _PathEstimator(BaseEstimator):
 
     def _readable(self, X: Any, rows: int) -> Any:
         """Arrays get scikit-learn's usual messages. Their values are checked in the fit's own first pass."""
-        if isinstance(X, Source) or hasattr(X, "columns") or hasattr(X, "dask"):
+        if isinstance(X, Source) or hasattr(X, "columns") or hasattr(X, "dask") or unwrapped(X)[1]:
             return X
+        if not issparse(X):
+            checks.require_array_like(X, "X")
         return check_array(
             X, accept_sparse=True, ensure_all_finite=False, ensure_min_samples=rows, estimator=self
         )
@@ -119,13 +129,16 @@ class PathRegressor(RegressorMixin, _PathEstimator):
     Arguments that are not listed here are those of `fit` and `cross_validate`.
 
     Args:
-        family: Any family without classes. For "cox", y is a `Survival` and `score` is the concordance.
+        family: Any family without classes. For "cox", y is a `Survival` or scikit-survival's structured
+            array, and `score` is the concordance.
         penalty: By default `Lasso()`. A list of penalties is tuned on the same folds.
         lam: A number, or the rule by which cross-validation chooses one: "min" or "1se".
         cv: The `folds` of `cross_validate`.
 
     Attributes:
         coef_: (features,), or (responses, features), for `model_.feature_names`, which has any dummies.
+        feature_importances_: One for each column of X. Where that has categorical columns, give
+            `SelectFromModel` and `RFE` the option `importance_getter="feature_importances_"`.
         intercept_: A number, or one for each response.
         lam_: The model's lambda.
         model_: The `Model`, with its certificate.
@@ -135,7 +148,7 @@ class PathRegressor(RegressorMixin, _PathEstimator):
     family: Any = "gaussian"
 
     def predict(self, X: Any) -> Floats:
-        """The mean of each row, or its relative risk."""
+        """The mean of each row, or its risk relative to the training mean."""
         return self._predict(X, "response")
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:

@@ -45,8 +45,8 @@ def fit(
     """Minimizes the weighted mean loss plus lambda times the penalty, at each lambda of a grid.
 
     Args:
-        X: A row per sample: a NumPy array, which may be memory-mapped, a SciPy sparse matrix, a pandas or
-            Polars frame, `read_plink`'s genotypes or a Dask array. Tasks with their own rows come as lists.
+        X: A row per sample: a NumPy array, which may be memory-mapped, a SciPy sparse matrix, a frame,
+            AnnData, `read_plink`'s genotypes or a Dask array. Tasks with their own rows come as lists.
             A frame's text and categorical columns become dummies, named `column=level`.
         y: A number for each row (or several, for "gaussian"), a class label, or a `Survival`.
             "binomial" also takes two columns, which count each row's failures and successes.

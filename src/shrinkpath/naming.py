@@ -63,10 +63,20 @@ class Naming:
         owner = {j: column for column, span in self.spans.items() for j in span.tolist()}
         return tuple(dict.fromkeys(owner.get(j, name) for j, name in enumerate(self.names)))
 
+    @cached_property
+    def shown(self) -> Sequence[str]:
+        """The names of X's columns, or x0, x1, ... if they have none."""
+        return self.names or tuple(f"x{j}" for j in range(self.width))
+
     def name(self, node: int) -> Key:
         if self.names is None or self.given is None:
             return int(node)
         return self.given[node] if node < self.count else self.names[node - self.count]
+
+    def given_for(self, columns: Ints) -> tuple[str, ...]:
+        """The names of the caller's columns that these columns of X come from."""
+        given = self.given or self.shown
+        return tuple(given[node] for node in np.unique(self.origin[columns]).tolist())
 
     def locate(self, keys: Sequence[Any] | Array, argument: str) -> Ints:
         """The node of each key, or ABSENT for a name that X does not have."""

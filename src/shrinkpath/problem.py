@@ -9,14 +9,15 @@ import numpy as np
 from shrinkpath import checks
 from shrinkpath.arrays import Floats, Ints
 from shrinkpath.designs.base import Matrix, Source
-from shrinkpath.designs.imputed import imputed
+from shrinkpath.designs.imputed import imputed, means
 from shrinkpath.designs.tasks import TaskMatrix
 from shrinkpath.errors import InputError
 from shrinkpath.families import Classes, Family, as_family
 from shrinkpath.inputs import as_matrix, by_row, column_names, in_task, is_by_task, per_column, task_matrix
 from shrinkpath.inputs.arguments import sizes_of
+from shrinkpath.inputs.free_levels import free_levels, without_one_sided
 from shrinkpath.inputs.recipe import Recipe
-from shrinkpath.inputs.targets import read_target
+from shrinkpath.inputs.targets import columns_in, read_target
 from shrinkpath.naming import Naming
 from shrinkpath.penalties import Penalty, Structured
 from shrinkpath.penalties.structured.base import Structure
@@ -44,6 +45,7 @@ class Problem:
     impute: str | None
     recipe: Recipe
     responses: tuple[str, ...] | None  # the names of several
+    notes: tuple[str, ...] = ()  # on levels that lack an outcome
     adaptive: bool = False  # whether `factor` comes from a first stage
     is_fold: bool = False
     response: int = 0
@@ -147,10 +149,11 @@ def pose(
         X.require_target(y)
     matrix = task_matrix(X, feature_names) if is_by_task(X) else as_matrix(X, feature_names)
     responses = column_names(y) if family.several_responses else None
-    family = family.knowing(y)
+    family, leaked = family.knowing(y), columns_in(X, y)
     y, weights, classes, trials = read_target(family, y, weights, sizes_of(matrix), positive)
     factor = per_column(penalty_factor, "penalty_factor", matrix, 1.0, matrix.free)
     _refuse_column(matrix, factor < 0, "penalty_factor is negative for {}. Use 0 to leave a column free.")
+    _refuse_leak(leaked, matrix, factor)
     (lower, upper), outputs = _bounds(bounds, matrix), family.eta_shape(y)[1:]
     impute = None if impute is None else checks.choice(impute, "impute", ["mean"])
     problem = Problem(
@@ -175,17 +178,23 @@ def pose(
         responses=responses if outputs else None,
     )
     problem.require_fit(np.flatnonzero(problem.weights), whole=True)
-    return _with_reference_levels(problem)
+    return _with_free_levels(problem, matrix) if matrix.levels else problem
 
 
-def _with_reference_levels(problem: Problem) -> Problem:
-    """Leaves out the first dummy of a free categorical column, which the intercept makes redundant."""
-    if not problem.naming.levels or not problem.centred:
-        return problem
+def _with_free_levels(problem: Problem, matrix: Matrix) -> Problem:
+    """Leaves out what would keep unpenalized categorical columns from having one finite solution."""
     free = (problem.factor == 0) & np.isinf(problem.lower) & np.isinf(problem.upper)
+    levels = list(free_levels(matrix, free, problem.centred))
+    weights, notes = without_one_sided(levels, problem.family, problem.y, problem.classes, problem.weights)
     factor = problem.factor.copy()
-    factor[[span[0] for span in problem.naming.spans.values() if len(span) > 1 and free[span].all()]] = np.inf
-    return replace(problem, factor=factor)
+    for span in problem.naming.spans.values():
+        if problem.centred and len(span) > 1 and free[span].all():
+            reference = span[(means(matrix, weights, span) > 0).argmax()]
+            factor[reference] = np.inf  # the intercept makes one dummy redundant
+    trials = problem.trials and problem.trials * weights.sum() / problem.weights.sum()
+    problem = replace(problem, weights=weights, trials=trials, factor=factor, notes=notes)
+    problem.require_fit(np.flatnonzero(weights), whole=True)
+    return problem
 
 
 def as_penalty(penalty: Any) -> Penalty:
@@ -206,6 +215,13 @@ def _bounds(bounds: Any, matrix: Matrix) -> tuple[Floats, Floats]:
     lower, upper = per_column(lower, "bounds", matrix, -np.inf), per_column(upper, "bounds", matrix, np.inf)
     _refuse_column(matrix, (lower > 0) | (upper < 0), "bounds must contain 0, and those of {} do not.")
     return lower, upper
+
+
+def _refuse_leak(columns: list[str], matrix: Matrix, factor: Floats) -> None:
+    for name in columns:
+        _, encoded = matrix.naming.spread(matrix.naming.find([name], "y"))
+        if np.isfinite(factor[encoded]).any():
+            raise InputError(f"X has the column {name!r}, which y is taken from. Drop it from X.")
 
 
 def _refuse_column(matrix: Matrix, bad: Any, message: str) -> None:

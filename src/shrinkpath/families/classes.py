@@ -85,8 +85,7 @@ def two_classes(y: Array, positive: Any, order: Sequence[Any]) -> Classes:
 
 def declared_order(y: Any) -> list[Any]:
     """The categories of a Polars enum, or those of a pandas categorical unless they are merely sorted."""
-    is_frame = hasattr(type(y), "columns")
-    dtype: Any = next(iter(getattr(y, "dtypes", ())), None) if is_frame else getattr(y, "dtype", None)
+    dtype: Any = y.dtype if hasattr(type(y), "dtype") else next(iter(getattr(y, "dtypes", ())), None)
     if type(dtype).__name__ == "Enum":
         return dtype.categories.to_list()
     if hasattr(dtype, "ordered") and (dtype.ordered or not dtype.categories.is_monotonic_increasing):

@@ -27,6 +27,7 @@ class Survival:
         self._given_column = next(
             (part for part in (time, event, start, strata) if hasattr(part, "name")), None
         )
+        self._series = [each for each in (time, event) if hasattr(each, "name")]
         time = checks.as_array(time, "time")
         if time.shape[1:] not in ((), (1,)) or not time.ndim or not time.size:
             raise InputError(f"time has shape {time.shape}. It needs one value for each row.")

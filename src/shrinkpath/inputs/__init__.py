@@ -3,7 +3,7 @@
 from shrinkpath.inputs.arguments import by_row, in_task, per_column
 from shrinkpath.inputs.cells import is_identifier
 from shrinkpath.inputs.frames import Frame, column_names
-from shrinkpath.inputs.matrices import as_matrix, is_by_task, matching_matrix, predictable, task_matrix
+from shrinkpath.inputs.matrices import as_matrix, is_by_task, predictable, task_matrix
 
 __all__ = [
     "Frame",
@@ -13,7 +13,6 @@ __all__ = [
     "in_task",
     "is_by_task",
     "is_identifier",
-    "matching_matrix",
     "per_column",
     "predictable",
     "task_matrix",

@@ -151,8 +151,10 @@ def _from_pandas(column: Any) -> tuple[list[Any], Ints, bool]:
 
 def _from_polars(column: Any) -> tuple[list[Any], Ints, bool]:
     if (kind := type(column.dtype).__name__) == "String":  # which may well be a million IDs
+        import polars
+
         values = column.drop_nulls().unique(maintain_order=True)
-        codes = column.replace_strict(values, np.arange(len(values)), default=-1, return_dtype=int)
+        codes = column.replace_strict(values, np.arange(len(values)), default=-1, return_dtype=polars.Int64)
         return values.to_list(), codes.to_numpy(), False
     present = dict.fromkeys(cells := column.to_list())
     present.pop(None, None)

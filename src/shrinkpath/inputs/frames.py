@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from shrinkpath.arrays import Array
-from shrinkpath.checks import listing
+from shrinkpath.checks import as_array, listing
+from shrinkpath.designs.base import Matrix
 from shrinkpath.designs.dense import DenseMatrix
 from shrinkpath.errors import InputError
 from shrinkpath.inputs.cells import Cells, is_text, unusable
@@ -17,17 +18,34 @@ from shrinkpath.naming import Levels, Naming, dummies
 
 
 def is_frame(X: Any) -> bool:
-    return hasattr(type(X), "columns") and hasattr(X, "to_numpy")
+    """Of pandas or of a library that imitates it, or of Polars."""
+    has_rows = hasattr(type(X), "iloc") or hasattr(type(X), "get_columns")
+    return has_rows and hasattr(type(X), "columns") and hasattr(X, "to_numpy")
+
+
+def own_names(frame: Any) -> tuple[str, ...]:
+    """They may repeat."""
+    if not hasattr(frame, "iloc"):
+        return tuple(frame.columns)
+    plain = frame.columns.inferred_type == "string" and not frame.columns.hasnans
+    return tuple(frame.columns.tolist() if plain else map(str, frame.columns))
 
 
 def column_names(X: Any) -> tuple[str, ...] | None:
     """The names of a pandas or Polars frame's columns; None for anything else."""
     if not is_frame(X):
         return None
-    if not hasattr(X, "iloc"):
-        return tuple(X.columns)
-    plain = X.columns.inferred_type == "string" and X.columns.is_unique and not X.columns.hasnans
-    return tuple(X.columns.tolist()) if plain else distinct(X.columns, "X")
+    names = own_names(X)
+    unique = not hasattr(X, "iloc") or (X.columns.inferred_type == "string" and X.columns.is_unique)
+    return names if unique else distinct(names, "X")
+
+
+def name_in(X: Any, series: Any) -> str | None:
+    """The name of a series that is a column of the frame X. The log of one has its name too."""
+    name = getattr(series, "name", None)
+    if not (isinstance(name, str) and is_frame(X) and name in X.columns):
+        return None
+    return name if np.array_equal(as_array(X[name], "X"), as_array(series, name)) else None
 
 
 def distinct(given: Iterable[Any], name: str) -> tuple[str, ...]:
@@ -42,11 +60,13 @@ def places_of(wanted: Sequence[str], names: Sequence[str], owner: str, of: str =
     place = {name: j for j, name in enumerate(names)}
     if missing := [name for name in wanted if name not in place]:
         raise InputError(f"{of} lacks columns that {owner}: {listing(missing)}.")
+    if len(place) < len(names):
+        distinct(filter(set(wanted).__contains__, names), of)
     return [place[name] for name in wanted]
 
 
 def select(frame: Any, wanted: Sequence[str], owner: str, of: str = "X") -> Any:
-    names = column_names(frame) or ()
+    names = own_names(frame)
     return frame if names == tuple(wanted) else _columns(frame, places_of(wanted, names, owner, of))
 
 
@@ -76,8 +96,32 @@ class Frame:
     def cells(self, name: str) -> Cells:
         return self.texts.get(name) or Cells.of(_columns(self._frame, self.names.index(name)), name)
 
-    def matrix(self, levels: Levels) -> DenseMatrix:
+    def matrix(self, levels: Levels) -> Matrix:
         """The columns that have `levels` are encoded, whatever their dtype. All others must be numbers."""
+        sparse = [j for j in _sparse_columns(self._frame) if self.names[j] not in levels]
+        return self._sparse(sparse, levels) if 2 * len(sparse) >= len(self.names) else self._dense(levels)
+
+    def _sparse(self, places: list[int], levels: Levels) -> Matrix:
+        """Any columns at other places join those that are sparse."""
+        import scipy.sparse  # slow to import
+
+        from shrinkpath.designs.sparse import SparseMatrix
+
+        values = _columns(self._frame, places).sparse.to_coo()
+        if len(places) == len(self.names):
+            return SparseMatrix(values, self.names)
+        others = np.delete(np.arange(len(self.names)), places)
+        dense = Frame(_columns(self._frame, others.tolist()))._dense(levels)
+        order = np.append(places, others[dense.naming.origin]).argsort(kind="stable")
+        names = [*(self.names[j] for j in places), *(dense.names or ())]
+        matrix = SparseMatrix(
+            scipy.sparse.hstack([values, scipy.sparse.coo_array(dense.values)], "csc")[:, order],
+            distinct((names[j] for j in order), "X, with its dummies,"),
+        )
+        matrix.levels = dense.levels
+        return matrix
+
+    def _dense(self, levels: Levels) -> DenseMatrix:
         if not self.texts and not levels:
             return DenseMatrix(_numbers(self._frame), self.names)
         levels = {name: levels[name] for name in self.names if name in levels}
@@ -112,8 +156,6 @@ class Frame:
 
 
 def require_shape(shape: tuple[int, ...]) -> None:
-    if not shape:
-        raise InputError("X must be an array, a sparse matrix or a frame. Collect a lazy frame first.")
     if len(shape) == 1:
         raise InputError(
             f"X has shape {shape}, and needs two axes: rows (samples) and columns (features). For one row "
@@ -129,6 +171,13 @@ def _columns(frame: Any, places: int | list[int]) -> Any:
     return getattr(frame, "iloc", frame)[:, places]
 
 
+def _sparse_columns(frame: Any) -> list[int]:
+    """The places of pandas' sparse columns of numbers, unless what they leave out is other than 0."""
+    dtypes = frame.dtypes.tolist() if hasattr(frame, "iloc") else []
+    sparse = {each for each in set(dtypes) if getattr(each, "fill_value", None) == 0 and _is_number(each)}
+    return [j for j, dtype in enumerate(dtypes) if dtype in sparse] if sparse else []
+
+
 def _numbers(frame: Any) -> Array:
     """In the narrowest dtype that holds all the columns, and without a copy where they share one array."""
     if hasattr(frame, "iloc"):
@@ -136,9 +185,9 @@ def _numbers(frame: Any) -> Array:
         if all(isinstance(dtype, np.dtype) for dtype in dtypes):
             return frame.to_numpy(np.result_type(*dtypes))
         return frame.to_numpy(np.float64, na_value=np.nan)
-    from polars.exceptions import PolarsError
+    from polars.exceptions import PanicException, PolarsError
 
-    with suppress(PolarsError):  # NumPy has no 128-bit integers
+    with suppress(PolarsError, PanicException):  # NumPy has no 128-bit integers
         if (values := frame.to_numpy()).dtype != object:
             return values
     try:

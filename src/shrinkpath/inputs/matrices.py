@@ -16,6 +16,7 @@ from shrinkpath.designs.tasks import TaskMatrix
 from shrinkpath.errors import InputError
 from shrinkpath.inputs.arguments import in_task
 from shrinkpath.inputs.cells import Cells, levels_of
+from shrinkpath.inputs.containers import as_frame, unwrapped
 from shrinkpath.inputs.frames import Frame, distinct, is_frame, require_shape
 from shrinkpath.memory import fits_in_memory, mapping_of
 from shrinkpath.naming import Levels, Naming
@@ -23,30 +24,55 @@ from shrinkpath.naming import Levels, Naming
 
 def as_matrix(X: Any, feature_names: Any = None, levels: Levels | None = None) -> Matrix:
     """Without `levels`, the categorical columns and their levels are those that X shows."""
-    if is_frame(X):
-        frame = Frame(X)
+    data, names = unwrapped(X)
+    if type(data) is dict:
+        data = as_frame(data)
+    if is_frame(data):
+        frame = Frame(data)
         if levels is None:
             levels = {cells.name: levels_of([cells]) for cells in frame.categoricals()}
-        matrix: Matrix = frame.matrix(levels)
+        matrix = frame.matrix(levels)
+    elif isinstance(data, Source):
+        matrix = data.matrix(levels)
     else:
-        matrix = X.matrix(levels) if isinstance(X, Source) else _unnamed(X)
+        matrix = data if isinstance(data, Matrix) else array_matrix(data)
+        matrix.names = matrix.names if names is None else distinct(names, "X")
     if feature_names is not None:
-        matrix.names = _given_names(feature_names, matrix.naming)
+        matrix.names = given_names(feature_names, matrix.naming)
     return matrix
 
 
-def _unnamed(X: Any) -> Matrix:
-    sparse = "scipy.sparse" in sys.modules and sys.modules["scipy.sparse"].issparse(X)
-    lazy = "dask.array" in sys.modules and isinstance(X, sys.modules["dask.array"].Array)
-    values = X if sparse or lazy else checks.as_array(X, "X")
+def as_two_axes(X: Any) -> Any:
+    """A NumPy, SciPy or Dask array."""
+    if hasattr(type(X), "collect"):
+        raise InputError(f"X is a {type(X).__name__}. Collect it first.")
+    values = X if _is_sparse(X) or _is_lazy(X) else checks.as_array(X, "X")
+    if not values.shape:
+        raise InputError(
+            f"X is of type {type(X).__name__}, and must be an array, a sparse matrix or a frame. "
+            "sh.Dataset reads a file."
+        )
     require_shape(values.shape)
-    if lazy:
+    return values
+
+
+def _is_sparse(X: Any) -> bool:
+    return "scipy.sparse" in sys.modules and sys.modules["scipy.sparse"].issparse(X)
+
+
+def _is_lazy(X: Any) -> bool:
+    return "dask.array" in sys.modules and isinstance(X, sys.modules["dask.array"].Array)
+
+
+def array_matrix(X: Any) -> Matrix:
+    values = as_two_axes(X)
+    if _is_lazy(values):
         from shrinkpath.designs.cluster import ClusterMatrix  # Dask is an optional extra
 
         return ClusterMatrix(values, None)
     if values.dtype.kind not in "biuf":
         values = _numeric(values)
-    if sparse:
+    if _is_sparse(values):
         from shrinkpath.designs.sparse import SparseMatrix  # SciPy's sparse package is slow to import
 
         return SparseMatrix(values)
@@ -62,6 +88,7 @@ def is_by_task(X: Any) -> bool:
 
 def task_matrix(X: Sequence[Any], feature_names: Any) -> TaskMatrix:
     """Where tasks have named columns, the first one's names decide their order."""
+    X = [data if is_frame(data := unwrapped(part)[0]) else part for part in X]
     levels = _task_levels(X) if all(map(is_frame, X)) else None
     with in_task(0):
         parts = [as_matrix(X[0], feature_names, levels)]
@@ -86,9 +113,9 @@ def _task_levels(X: Sequence[Any]) -> Levels:
 
 
 def matching_matrix(X: Any, naming: Naming, owner: str = "the model was fitted on") -> Matrix:
-    """New rows for known columns. Where both sides have names, those decide."""
+    """More rows for all the known columns. Where both sides have names, those decide."""
     if is_frame(X):
-        matrix: Matrix = Frame(X, naming.given, owner).matrix(naming.levels)
+        matrix = Frame(X, naming.given, owner).matrix(naming.levels)
     else:
         matrix = as_matrix(X, levels=naming.levels)
     names, p = naming.names, naming.width
@@ -117,7 +144,7 @@ def _numeric(values: Any) -> Floats:
     return np.array([checks.floats(column, f"X, in column {j},") for j, column in enumerate(values.T)]).T
 
 
-def _given_names(given: Any, own: Naming) -> Sequence[str]:
+def given_names(given: Any, own: Naming) -> Sequence[str]:
     listed = isinstance(given, Iterable) and not isinstance(given, str)
     names = distinct(given, "feature_names") if listed else ()
     if len(names) not in (own.count, own.width):

@@ -9,8 +9,9 @@ from shrinkpath.arrays import Array, Floats
 from shrinkpath.errors import InputError
 from shrinkpath.families import Classes, Family
 from shrinkpath.families.classes import declared_order
-from shrinkpath.families.survival import as_survival
+from shrinkpath.families.survival import Survival, as_survival
 from shrinkpath.inputs.arguments import Sizes, read_rows, task_of_rows
+from shrinkpath.inputs.frames import is_frame, name_in
 
 FAILURE_AND_SUCCESS = Classes(np.array([0, 1]), 1)
 
@@ -37,6 +38,14 @@ def read_target(
             raise InputError("Tasks with their own rows take one response each, and no multinomial family.")
         encoded = family.apart(encoded, task_of_rows(sizes))
     return Target(encoded, read_rows(weights, "weights", sizes, checks.row_weights), classes, None)
+
+
+def columns_in(X: Any, y: Any) -> list[str]:
+    """The names of the columns of a frame X that y was taken from."""
+    if not is_frame(X):
+        return []
+    parts = [y[name] for name in y.columns] if is_frame(y) else y._series if isinstance(y, Survival) else [y]
+    return [name for part in parts if (name := name_in(X, part))]
 
 
 def _are_proportions(y: Array, weights: Any, classes: Classes | None) -> bool:

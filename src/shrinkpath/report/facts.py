@@ -28,7 +28,9 @@ def data(problem: Problem) -> dict[str, str]:
         **_response(problem, problem.y[used]),
         "Tasks": "" if problem.tasks is None else f"{problem.outputs}, each with its own samples",
         "Unpenalized": _some(names, len(free)),
-        "Weights": _range(problem.weights[used]) if np.ptp(problem.weights[used]) else "",
+        "Weights": _range(problem.weights[used])
+        if np.ptp(problem.weights[used]) and not problem.trials
+        else "",
         "Offset": problem.offset_name or _range(problem.offset[used]) if problem.offset.any() else "",
     }
     return {label: text for label, text in rows.items() if text}
@@ -40,6 +42,9 @@ def _response(problem: Problem, y: Any) -> dict[str, str]:
         return {"Events": count(int(y[:, EVENT].sum())), "Strata": count(strata) * (strata > 1)}
     if (classes := problem.classes) is None:
         return {"Response": _range(y)} if y.ndim == 1 else {"Responses": f"{y.shape[1]}, {_range(y)}"}
+    if problem.trials:
+        successes = problem.trials * np.average(problem.y, weights=problem.weights)
+        return {"Successes": f"{successes:,.0f} of {problem.trials:,.0f} trials"}
     labels, positive = classes.labels.tolist(), classes.positive
     sizes = y.sum(axis=0) if positive is None else [(y == (k == positive)).sum() for k in range(2)]
     each = [f"{label} ({size:,.0f})" for label, size in zip(labels, sizes, strict=True)]

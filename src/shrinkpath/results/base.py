@@ -1,13 +1,15 @@
 """What a path and a model share."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from shrinkpath import checks
 from shrinkpath.arrays import Array, Floats
-from shrinkpath.errors import InputError
-from shrinkpath.inputs import in_task, is_by_task, matching_matrix, predictable
+from shrinkpath.errors import ON_COMMAND_LINE, InputError, option
+from shrinkpath.inputs import in_task, is_by_task
+from shrinkpath.inputs.new_rows import NewRows
 from shrinkpath.inputs.recipe import Recipe
 from shrinkpath.penalties import Penalty, Stepwise
 from shrinkpath.results.baseline import Baseline
@@ -48,7 +50,7 @@ class Result:
     @property
     def needed_columns(self) -> tuple[str, ...]:
         """Those of `columns` that prediction needs: they, or one of their dummies, are not 0."""
-        return self._setting.columns_of(self._solution.support)
+        return self._setting.naming.given_for(self._solution.support)
 
     @property
     def training_moments(self) -> dict[str, tuple[float, float]]:
@@ -124,7 +126,7 @@ class Result:
 
     @property
     def notes(self) -> tuple[str, ...]:
-        """What to know of how the penalty met X, such as members of sets that are not among its columns."""
+        """What to know of the fit, such as levels that were left out, or members of sets that X lacks."""
         return self._setting.notes
 
     def match(
@@ -155,13 +157,15 @@ class Result:
         coef[:, self._solution.support] = self._solution.values
         return coef
 
-    def _predict(self, X: Any, kind: str, offset: Any, lambdas: int | slice) -> Any:
+    def _predict(self, X: Any, kind: str, offset: Any, feature_names: Any, lambdas: int | slice) -> Any:
+        if checks.choice(kind, "kind", ("response", "link", "class")) == "class" and self.classes is None:
+            raise InputError(f"kind is 'class', and the {self.family} family has none. Use 'response'.")
         checks.require_same_order(X, offset=offset)
         solution = self._setting.for_new_rows(self._solution)
         if not is_by_task(X):
-            return self._predict_rows(solution, X, kind, offset)[:, lambdas]
+            return self._as_kind(self._link(solution, X, offset, feature_names), kind, ...)[:, lambdas]
         count = self._solution.values.shape[2] if self._solution.scale.ndim == 2 else 0
-        offsets = [None] * len(X) if offset is None else offset
+        offsets = [offset] * len(X) if offset is None or np.isscalar(offset) else offset
         if len(X) != count or not isinstance(offsets, list | tuple) or len(offsets) != count:
             raise InputError(
                 f"X is a list of {len(X)}. It and any offset need one entry for each of {count} tasks."
@@ -169,22 +173,51 @@ class Result:
         predictions = []
         for k, (own, shift) in enumerate(zip(X, offsets, strict=True)):
             with in_task(k):
-                predictions.append(self._predict_rows(solution.response(k), own, kind, shift)[:, lambdas])
+                eta = self._link(solution.response(k), own, shift, feature_names)
+            predictions.append(self._as_kind(eta, kind, k)[:, lambdas])
         return predictions
 
-    def _predict_rows(self, solution: Solution, X: Any, kind: str, offset: Any) -> Array:
-        setting = self._setting
-        if checks.choice(kind, "kind", ("response", "link", "class")) == "class" and setting.classes is None:
-            raise InputError(f"kind is 'class', and the {self.family} family has none. Use 'response'.")
+    def _link(self, solution: Solution, X: Any, offset: Any, feature_names: Any) -> Floats:
+        setting, rows = self._setting, None
         if isinstance(X, Matched) or (setting.panel and isinstance(X, Matchable)):
+            if feature_names is not None:
+                raise InputError("feature_names is given, and genotypes have their own. Leave it out.")
             solution, matrix = self._matched(X).aligned()
         else:
-            matrix = predictable(matching_matrix(X, setting.naming), setting.impute)
+            rows = NewRows(X, setting.naming, feature_names)
+            matrix, places = rows.matrix(solution.support, setting.impute)
+            solution = replace(solution, support=places)
+        if offset is None and setting.has_offset:
+            offset = self._offset_in(rows)
         n = matrix.shape[0]
-        eta = link(solution, matrix, np.arange(n), checks.row_offset(offset, (n, *solution.values.shape[2:])))
-        if kind == "class" and setting.classes:
-            return setting.classes.likeliest(eta)
-        return eta if kind == "link" else setting.family.mean(eta)
+        return link(
+            solution, matrix, np.arange(n), checks.row_offset(offset, (n, *solution.values.shape[2:]))
+        )
+
+    def _offset_in(self, rows: NewRows | None) -> Floats:
+        name = self.offset_name
+        if rows and name and (column := rows.column(name)) is not None:
+            return column
+        source = f", the column {name!r}, which X lacks" if name else ""
+        rates = "" if ON_COMMAND_LINE.get() else " offset=0 asks for rates."
+        raise InputError(
+            f"The model was fitted with an offset{source}. Pass {option('offset')} for these rows too, on "
+            f"the scale of the linear predictor.{rates}"
+        )
+
+    def _as_kind(self, eta: Floats, kind: str, task: Any) -> Array:
+        """A family without an intercept has no level of its own, so its response is relative to training."""
+        family, classes = self._setting.family, self._setting.classes
+        if kind == "class" and classes:
+            return classes.likeliest(eta)
+        if kind == "link":
+            return eta
+        return family.mean(eta if family.has_intercept else eta - self._mean_link()[:, task])
+
+    def _mean_link(self) -> Floats:
+        """Of the training rows, by lambda and any task. A file of version 1 has no means, and gives 0."""
+        solution = self._solution
+        return (solution.values * np.nan_to_num(solution.centre)).sum(axis=1) + self._setting.mean_offset
 
 
 def lambda_axis(penalty: object, lambdas: Floats) -> tuple[str, Floats]:

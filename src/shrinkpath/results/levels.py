@@ -31,6 +31,8 @@ def averaged(solution: Solution, naming: Naming, shares: Shares) -> Solution:
     for name, share in shares.items():
         span, count = naming.spans[name], len(share)
         used = np.flatnonzero(np.isin(solution.support, span))
+        if not len(used):
+            continue
         mean = (np.atleast_3d(solution.values)[:, used] * share[solution.support[used] - span[0]]).sum(axis=1)
         added = (mean[:, None] * (share == 0)).reshape(len(solution), count, *solution.values.shape[2:])
         fill = share.reshape(count, *solution.fill.shape[1:])

@@ -84,14 +84,19 @@ class Model(Result):
         """Whether `violation` is at most the fit's `tol`."""
         return self.violation <= self._setting.tol
 
-    def predict(self, X: Any, kind: str = "response", offset: Any = None) -> Any:
+    def predict(self, X: Any, kind: str = "response", offset: Any = None, feature_names: Any = None) -> Any:
         """The mean ("response"), the linear predictor ("link") or the likelier label ("class") of each row.
 
-        A Cox model's response is the relative risk. A frame's columns are matched by name,
-        and genotypes as by `match`, with a `VariantWarning` for what is unmatched or in doubt.
-        An offset that is not given is 0. For tasks with their own rows, a list of X gives a list.
+        A Cox model's response is the risk relative to the training mean. For tasks with their own rows, a
+        list of X gives a list.
+
+        Args:
+            X: If it has names, columns are matched by those, and only `needed_columns` are read. Genotypes
+                are matched as by `match`, with a `VariantWarning` for what is unmatched or in doubt.
+            offset: Needed if the model had one, unless X has the column `offset_name`. 0 asks for rates.
+            feature_names: Names for the columns of an array or a sparse matrix.
         """
-        return self._predict(X, kind, offset, 0)
+        return self._predict(X, kind, offset, feature_names, 0)
 
     def genetic_score(self, genotypes: Any) -> Floats:
         """The variants' part of the linear predictor: without the intercept, and needing no covariates."""
@@ -99,7 +104,9 @@ class Model(Result):
         n = matrix.shape[0]
         return link(solution, matrix, np.arange(n), np.zeros((n, *solution.values.shape[2:])))[:, 0]
 
-    def survival(self, X: Any, times: Any, strata: Any = None, offset: Any = None) -> Floats:
+    def survival(
+        self, X: Any, times: Any, strata: Any = None, offset: Any = None, feature_names: Any = None
+    ) -> Floats:
         """Under a Cox model, each row's chance of having no event up to and at each time: (rows, times).
 
         A model fitted with strata needs a label for each row, or one for all.
@@ -109,20 +116,27 @@ class Model(Result):
             raise InputError(
                 f"survival needs a cox model's baseline hazard, and this {family.name} model has none."
             )
-        checks.require_same_order(X, strata=strata)
-        eta, times = self.predict(X, "link", offset), np.atleast_1d(checks.as_array(times, "times"))
+        checks.require_same_order(X, strata=strata, offset=offset)
+        eta = self.predict(X, "link", offset, feature_names)
+        times = np.atleast_1d(checks.as_array(times, "times"))
         if times.ndim > 1:
             raise InputError(f"times has shape {times.shape}. It needs to be a number or a list of them.")
         times = checks.numbers(times, "times", "position")
         return self._baseline.survival(eta, times, stratum_codes(strata, family.levels, len(eta)))
 
     def score(
-        self, X: Any, y: Any, measure: str = "deviance", weights: Any = None, offset: Any = None
+        self,
+        X: Any,
+        y: Any,
+        measure: str = "deviance",
+        weights: Any = None,
+        offset: Any = None,
+        feature_names: Any = None,
     ) -> float:
         """One of cross-validation's measures on these rows."""
-        checks.require_same_order(X, y=y, weights=weights)
+        checks.require_same_order(X, y=y, weights=weights, offset=offset)
         family, classes = self._setting.family, self._setting.classes
-        compute, eta = as_measure(measure, family), self.predict(X, "link", offset)
+        compute, eta = as_measure(measure, family), self.predict(X, "link", offset, feature_names)
         if is_by_task(X):
             sizes = [len(own) for own in eta]
             y, weights, *_ = read_target(family, y, weights, sizes, classes=classes)

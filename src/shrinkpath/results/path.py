@@ -162,9 +162,9 @@ class Path(Result):
             )
         return self._refit
 
-    def predict(self, X: Any, kind: str = "response", offset: Any = None) -> Any:
+    def predict(self, X: Any, kind: str = "response", offset: Any = None, feature_names: Any = None) -> Any:
         """As `Model.predict`, with a column per lambda."""
-        return self._predict(X, kind, offset, slice(None))
+        return self._predict(X, kind, offset, feature_names, slice(None))
 
     def to_frame(self) -> "polars.DataFrame":
         """A row per lambda."""

@@ -66,7 +66,7 @@ class Setting:
             tol=problem.tol,
             guarantee=guarantee_of(problem.penalty),
             grouping=Grouping.of(structure),
-            notes=structure.notes if structure else (),
+            notes=(*problem.notes, *(structure.notes if structure else ())),
             panel=Panel.of(matrix),
             levels=problem.naming.levels,
             shares=gapped_shares(problem, problem.weights),
@@ -92,12 +92,7 @@ class Setting:
     def covariates(self, support: Ints) -> list[str]:
         if self.panel is None:
             return []
-        return list(self.columns_of(support[support >= self.panel.count]))
-
-    def columns_of(self, support: Ints) -> tuple[str, ...]:
-        """The names of the caller's columns that these columns of X come from."""
-        given = self.naming.given or self.feature_names
-        return tuple(given[node] for node in np.unique(self.naming.origin[support]).tolist())
+        return list(self.naming.given_for(support[support >= self.panel.count]))
 
     def require_panel(self, purpose: str) -> Panel:
         if self.panel is None:
@@ -108,7 +103,7 @@ class Setting:
 
     @cached_property
     def feature_names(self) -> tuple[str, ...]:
-        return self.names or tuple(f"x{j}" for j in range(self.n_features))
+        return tuple(self.naming.shown)
 
     def __str__(self) -> str:
         target = f" {self.classes}" if self.classes else ""

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from shrinkpath.arrays import EPSILON, Floats
+from shrinkpath.arrays import EPSILON, Floats, Ints
 from shrinkpath.errors import InputError
+from shrinkpath.problem import Problem
 from shrinkpath.solver.curvature import Curvature, empty_curvature, hessian_matrix
 from shrinkpath.solver.objective import Objective
 from shrinkpath.solver.point import FLOOR, LOSS
@@ -81,10 +82,17 @@ def _refuse_separation(objective: Objective, working: WorkingSet, curvature: Cur
     drift, columns = drift[lead:], working.columns
     moving = abs(drift) > abs(drift).max() / 10
     limits = np.where(drift > 0, objective.upper[columns], objective.lower[columns])
-    if moving.any() and np.isinf(limits[moving]).all():
-        named = [*map(objective.problem.matrix.label, np.unique(objective.in_x(columns[moving]))[:8])]
+    separating = np.unique(objective.in_x(columns[moving]))
+    if moving.any() and np.isinf(limits[moving]).all() and not _lack_a_class(objective.problem, separating):
+        named = [*map(objective.problem.matrix.label, separating[:8])]
         verb, them = ("separates", "it") if len(named) == 1 else ("together separate", "one")
         raise InputError(
             f"Unpenalized {', '.join(named)} {verb} y, predicting some rows perfectly, so no finite "
             f"coefficient is best. Give {them} a positive penalty_factor or bounds, or drop it."
         )
+
+
+def _lack_a_class(problem: Problem, columns: Ints) -> bool:
+    """Whether these are the dummies of levels without one of several classes, which the notes tell of."""
+    dummies = [j for span in problem.naming.spans.values() for j in span]
+    return bool(problem.notes) and problem.family.couples_outputs and bool(np.isin(columns, dummies).all())
