@@ -48,7 +48,7 @@ def solve(draw):
         assert path.lambdas.tolist() == sorted(call["lambdas"], reverse=True), "not the lambdas asked for"
     assert str(path)
     assert str(path[-1])
-    return [*path, *models], path[-1].predict(call["X"], "link"), len(path) - 1, pilot
+    return [*path, *models], path[-1].predict(call["X"], "link", 0), len(path) - 1, pilot
 
 
 def judge(draw, models, eta, last, pilot, spoil):

@@ -96,7 +96,8 @@ def test_predict_uses_the_offset_that_fit_did(run, table, tmp_path):
     run("fit data.csv --target y --family poisson --offset g11 --out o")
     predicted = pl.read_csv(io.StringIO(run("predict o/model.npz data.csv")))["prediction"]
     assert_allclose(
-        predicted, sh.load(tmp_path / "o/model.npz").predict(table) * np.exp(table["g11"].to_numpy())
+        predicted,
+        sh.load(tmp_path / "o/model.npz").predict(table, offset=0) * np.exp(table["g11"].to_numpy()),
     )
     table.drop("g11").write_csv(tmp_path / "new.csv")
     assert "g11" in run("predict o/model.npz new.csv", status=2)

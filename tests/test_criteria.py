@@ -66,7 +66,7 @@ def assert_offset_divergence(X, y, family, penalty, shape, flat=0, **keywords):
         return sh.fit(X, y, family, penalty, lambdas=lambdas, offset=offset, tol=1e-10, threads=1, **keywords)
 
     def link(path):
-        eta = path.predict(X, kind="link")
+        eta = path.predict(X, kind="link", offset=0)
         return eta - eta.mean(axis=flat, keepdims=True) if flat is not None else eta
 
     path, total = fit(np.zeros(shape)), 0

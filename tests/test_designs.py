@@ -101,7 +101,7 @@ def assert_equals_dense(X, numbers, y, *arguments, **options):
     path, expected = (sh.fit(each, y, *arguments, **GRID | options) for each in (X, dense))
     assert expected.coef.any()
     assert_same_path(path, expected)
-    assert_allclose(path.predict(X, kind="link"), expected.predict(dense, kind="link"), rtol=0, atol=1e-5)
+    assert_allclose(path.predict(X, "link", 0), expected.predict(dense, "link", 0), rtol=0, atol=1e-5)
     return path, expected
 
 

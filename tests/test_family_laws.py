@@ -116,7 +116,8 @@ def test_predictions_scores_and_the_deviance_ratio_are_as_defined(name):
     path = sh.fit(X, y, family, n_lambdas=5, **options)
     etas = X @ path.coef.T + path.intercept + options["offset"][:, None]
     deviances = np.array([oracle.score(family, "deviance", y, eta, options["weights"]) for eta in etas.T])
-    assert_allclose(path.predict(X, offset=options["offset"]), oracle.mean_response(family, etas))
+    level = np.average(etas, axis=0, weights=options["weights"]) if isinstance(y, sh.Survival) else 0
+    assert_allclose(path.predict(X, offset=options["offset"]), oracle.mean_response(family, etas - level))
     assert_allclose([model.score(X, y, **options) for model in path], deviances, rtol=1e-10)
     assert_allclose(path.deviance_ratio, 1 - deviances / deviances[0], atol=1e-6)
 

@@ -88,7 +88,9 @@ def test_several_responses_are_separate_fits_on_one_grid(rng, tmp_path, penalty,
     ]
     assert_allclose(path.coef, np.stack([one.coef for one in alone], axis=2), atol=1e-7)
     assert_allclose(path.intercept, np.column_stack([one.intercept for one in alone]), atol=1e-7)
-    assert_allclose(path.predict(X), np.stack([one.predict(X) for one in alone], axis=2), atol=1e-6)
+    assert_allclose(
+        path.predict(X, offset=0), np.stack([one.predict(X, offset=0) for one in alone], axis=2), atol=1e-6
+    )
     assert (path.n_selected == path.coef.any(axis=2).sum(axis=1)).all()
     errors = ((Y - path[-1].predict(X, offset=offset)) ** 2).mean(axis=0).sum()
     assert path[-1].score(X, Y, offset=offset) == pytest.approx(errors)

@@ -109,21 +109,32 @@ def test_a_stored_file_predicts_as_when_it_was_written(file):
 def test_what_the_command_of_version_1_knew_becomes_the_recipe(round_trip):
     model = sh.load(STORED / "v1" / "command.npz")
     for each in (model, round_trip(model)):
-        assert each.recipe == Recipe(targets=("t", "e", "sex"), strata="sex", id="who", missing=("-999",))
+        assert each.recipe == Recipe(
+            targets=("t", "e", "sex"), strata="sex", offset="dose", id="who", missing=("-999",)
+        )
         assert (each.has_offset, each.offset_name, each.training_moments) == (True, "dose", {})
     plain = sh.load(STORED / "v1" / "cox.npz")
     assert (plain.recipe, plain.has_offset, plain.guarantee) == (Recipe(), False, "optimal")
 
 
+def test_an_offset_s_name_in_version_1_is_trusted_only_from_the_command(saved):
+    arrays = entries(STORED / "v1" / "command.npz")
+    del arrays["command.json"]
+    np.savez(saved, **arrays)
+    with pytest.raises(sh.InputError, match=r"fitted with an offset\. Pass"):
+        sh.load(saved).predict(new_rows(STORED / "v1", "command"))
+
+
 def test_the_recipe_of_a_source_comes_back(base, round_trip):
     class Read(Source):
-        recipe = Recipe(targets=("y",), id="who", transpose=True, missing=("-9", "?"))
+        recipe = Recipe(targets=("y",), offset="log time", id="who", transpose=True, missing=("-9", "?"))
 
         def matrix(self, levels=None):
             return as_matrix(base[0])
 
     path = round_trip(sh.fit(Read(), base[1], penalty=sh.MCP(), offset=base[0][:, 0], n_lambdas=3))
     assert (path[-1].recipe, path.has_offset, path.guarantee) == (Read.recipe, True, "stationary")
+    assert path.offset_name == "log time"
 
 
 def test_the_current_format_has_stored_files(saved):

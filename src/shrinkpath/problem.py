@@ -11,10 +11,11 @@ from shrinkpath.arrays import Floats, Ints
 from shrinkpath.designs.base import Matrix, Source
 from shrinkpath.designs.imputed import imputed, means
 from shrinkpath.designs.tasks import TaskMatrix
-from shrinkpath.errors import InputError
+from shrinkpath.errors import ON_COMMAND_LINE, InputError
 from shrinkpath.families import Classes, Family, as_family
 from shrinkpath.inputs import as_matrix, by_row, column_names, in_task, is_by_task, per_column, task_matrix
 from shrinkpath.inputs.arguments import sizes_of
+from shrinkpath.inputs.frames import name_in
 from shrinkpath.inputs.free_levels import free_levels, without_one_sided
 from shrinkpath.inputs.recipe import Recipe
 from shrinkpath.inputs.targets import columns_in, read_target
@@ -35,7 +36,7 @@ class Problem:
     weights: Floats
     trials: float | None  # their total, if y is the share of successes in each row's trials
     offset: Floats
-    offset_name: str | None
+    offset_name: str | None  # of a column that is known to hold the offset itself
     factor: Floats
     lower: Floats
     upper: Floats
@@ -156,6 +157,7 @@ def pose(
     _refuse_leak(leaked, matrix, factor)
     (lower, upper), outputs = _bounds(bounds, matrix), family.eta_shape(y)[1:]
     impute = None if impute is None else checks.choice(impute, "impute", ["mean"])
+    recipe = getattr(X, "recipe", Recipe()) if isinstance(X, Source) else Recipe()
     problem = Problem(
         matrix=imputed(matrix) if impute else matrix,
         naming=matrix.naming,
@@ -166,7 +168,7 @@ def pose(
         weights=weights,
         trials=trials,
         offset=by_row(offset, "offset", matrix, lambda own, n: checks.row_offset(own, (n, *outputs))),
-        offset_name=name if isinstance(name := getattr(offset, "name", None), str) and name else None,
+        offset_name=_offset_name(X, offset, recipe),
         factor=factor,
         lower=lower,
         upper=upper,
@@ -174,11 +176,20 @@ def pose(
         intercept=checks.flag(intercept, "intercept"),
         tol=checks.between(tol, "tol", 0, 1, "()"),
         impute=impute,
-        recipe=getattr(X, "recipe", Recipe()) if isinstance(X, Source) else Recipe(),
+        recipe=recipe,
         responses=responses if outputs else None,
     )
     problem.require_fit(np.flatnonzero(problem.weights), whole=True)
     return _with_free_levels(problem, matrix) if matrix.levels else problem
+
+
+def _offset_name(X: Any, offset: Any, recipe: Recipe) -> str | None:
+    """A series' own name is not enough: the log of the column `exposure` is called `exposure` too."""
+    if offset is None:
+        return None
+    if ON_COMMAND_LINE.get():  # which passes only whole columns
+        return offset.name
+    return recipe.offset or name_in(X, offset)
 
 
 def _with_free_levels(problem: Problem, matrix: Matrix) -> Problem:

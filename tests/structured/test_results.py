@@ -36,15 +36,19 @@ def test_multinomial_predictions():
     case = make("multinomial", "multi-task", "offset")
     X, offset, path = case.X, case.options["offset"], case.but(y=SPECIES[case.y]).tight()
     assert path.classes.tolist() == sorted(SPECIES)
-    assert (path.coef.shape, path.intercept.shape, path.predict(X).shape) == ((8, P, 3), (8, 3), (50, 8, 3))
-    assert path.predict(X, kind="class").shape == (50, 8)
+    assert (path.coef.shape, path.intercept.shape, path.predict(X, offset=0).shape) == (
+        (8, P, 3),
+        (8, 3),
+        (50, 8, 3),
+    )
+    assert path.predict(X, kind="class", offset=0).shape == (50, 8)
     model = path[5]
     eta = model.intercept + X @ model.coef + offset
     assert_allclose(model.predict(X, kind="link", offset=offset), eta, atol=1e-12)
     assert_allclose(model.predict(X, offset=offset), softmax(eta, axis=1))
     assert_array_equal(model.predict(X, kind="class", offset=offset), path.classes[eta.argmax(axis=1)])
-    assert model.predict(X[:1]).shape == (1, 3)
-    assert_allclose(model.predict(1e6 * X).sum(axis=1), 1)
+    assert model.predict(X[:1], offset=0).shape == (1, 3)
+    assert_allclose(model.predict(1e6 * X, offset=0).sum(axis=1), 1)
 
 
 def test_the_names_of_classes_only_order_them():

@@ -9,6 +9,7 @@ class Recipe:
 
     targets: tuple[str, ...] = ()
     strata: str | None = None
+    offset: str | None = None
     id: str | None = None
     transpose: bool = False
     missing: tuple[str, ...] = ()

@@ -130,12 +130,17 @@ def read(file: str | os.PathLike[str]) -> Content:
 
 
 def _from_version_1(header: dict[str, Any], entries: Any) -> tuple[dict[str, Any], dict[str, Any]]:
-    """It has no training means, and the command wrote its recipe as an entry of its own."""
+    """It has no training means, and the command wrote its recipe as an entry of its own.
+
+    From Python, an offset's name may be that of the column whose log it is, and so must not be read.
+    """
     recipe = dict(json.loads(entries["command.json"])) if "command.json" in entries else {}
     recipe.pop("wrote_scores", None)
+    recipe |= {"offset": header["offset_name"]} if recipe else {}
     added = {
         "guarantee": guarantee_of(_restored(PENALTIES[header["penalty"]], header["penalty_options"])),
         "has_offset": header["offset_name"] is not None,
+        "offset_name": recipe.get("offset"),
         "mean_offset": [0.0],
         "responses": None,
         "recipe": recipe,

@@ -121,7 +121,7 @@ class Result:
 
     @property
     def offset_name(self) -> str | None:
-        """The offset's name, if it was a named column of a frame."""
+        """The column that held the offset, if that was one of a `Dataset` or of X, and unchanged."""
         return self._setting.offset_name
 
     @property
