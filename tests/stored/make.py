@@ -3,6 +3,7 @@
 Once a version is released its folder is never written again: it stands for the files that users have.
 Run from the root: PYTHONPATH=tests python tests/stored/make.py
 
+v1/graph.npz is a GraphLasso fit by that version, in which the penalty had no `uncovered`.
 v1/command.npz is the model.npz that the command of that version wrote for a table with the same columns:
 shrinkpath fit data.csv --time t --event e --strata sex --offset dose --id who --missing -999 --folds 3
 """

@@ -63,7 +63,7 @@ REDUCTIONS = {  # for one output, with the option "factors"
     ),
     "edges as sets": (
         PENALTIES["graph"],
-        lambda m: m.OverlapGroupLasso([list(e) for e in EDGES], uncovered="singleton"),
+        lambda m: m.OverlapGroupLasso([*map(list, EDGES), [11]], [2**0.5] * (len(EDGES) + 1)),
     ),
     "no Laplacian": (lambda m: m.Network(LINKS, l1_ratio=1), SEPARABLE["lasso"]),
     "disjoint CAP": (lambda m: m.CAP(DISJOINT), PENALTIES["group"]),

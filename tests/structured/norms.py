@@ -226,10 +226,11 @@ def OverlapGroupLasso(sets, weights=None, uncovered="drop"):
     return form
 
 
-def GraphLasso(edges):
+def GraphLasso(edges, uncovered="singleton"):
     def form(v):
         kept = [edge for edge in edges if _penalized(v)[list(edge)].all()]
-        return OverlapGroupLasso(kept, uncovered="singleton")(v)
+        sets = kept + [[j] for j in _uncovered(kept, v) if uncovered == "singleton"]
+        return OverlapGroupLasso(sets, [2**0.5] * len(sets))(v)
 
     return form
 

@@ -1,5 +1,6 @@
 """A categorical column under structured penalties, against the same penalty spelt out on its dummies."""
 
+import numpy as np
 import polars as pl
 import pytest
 from numpy.testing import assert_allclose
@@ -15,8 +16,8 @@ PENALTIES = [
     (sh.OverlapGroupLasso([["site", "age"], ["site=a", 2]]), sh.OverlapGroupLasso([[0, *SITE], [1, 4]])),
     (sh.OverlapGroupLasso([["age"]], uncovered="singleton"), sh.GroupLasso([0, 1, 1, 1, 2, 3])),
     (sh.CAP([["age", "sex"]]), sh.GroupLasso([0, 1, 1, 1, 2, 0])),
-    (sh.GraphLasso([("site", "dose")]), sh.GroupLasso([0, 1, 1, 1, 1, 2])),
-    (sh.GraphLasso([("age", "dose")]), sh.GroupLasso([0, 1, 1, 1, 0, 2])),
+    (sh.GraphLasso([("site", "dose")]), sh.GroupLasso([0, 1, 1, 1, 1, 2], np.sqrt([2, 4, 2]))),
+    (sh.GraphLasso([("age", "dose")]), sh.GroupLasso([0, 1, 1, 1, 0, 2], np.sqrt([2, 4, 2]))),
     (sh.Network([("dose", "site")]), sh.Network([(4, j) for j in SITE])),
     (sh.TreeLasso({"dose": "site"}), sh.CAP([[0], [*SITE, 4], [4], [5]], weights=[1] * 4)),
     (sh.TreeLasso([-1, 0, -1, -1]), sh.CAP([[0, *SITE], SITE, [4], [5]], weights=[1] * 4)),
