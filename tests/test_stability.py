@@ -99,6 +99,69 @@ def test_survival():
     assert set(result.frequency.argsort()[-2:]) == set(np.flatnonzero(truth)) <= set(result.selected)
 
 
+LABELS = np.arange(1800) // 150
+SETS = {k: range(150 * k, min(150 * k + 160, 1800)) for k in range(12)}
+
+
+@pytest.mark.parametrize(
+    "penalty",
+    [
+        sh.GroupLasso(LABELS),
+        sh.SparseGroupLasso(LABELS),
+        sh.OverlapGroupLasso(SETS),
+        sh.CAP([range(150 * k, 150 * k + 150) for k in range(12)]),
+    ],
+    ids=str,
+)
+def test_large_groups_are_counted_and_named(penalty, rng):
+    X = rng.standard_normal((200, 1800))
+    result = sh.stability_selection(X, X[:, 460:600].sum(axis=1) / 6 + X[:, 450], penalty=penalty, pairs=10)
+    assert (result.candidates, result.max_features, result.selected_groups) == (12, 2, [3])
+    assert_allclose(result.threshold, (1 + 4 / 12) / 2)
+    assert set() < set(result.selected) <= set(SETS[3])
+    assert result.to_frame("group").row(0) == ("3", 1.0, True)
+    assert "of 12 groups" in repr(pickle.loads(pickle.dumps(result)))
+    assert result.plot(Figure().subplots()).get_yticklabels()[0].get_text() == "3"
+
+
+def test_each_half_stops_before_too_many_groups_and_free_ones_do_not_count(halves):
+    (X, y), labels = problems.simulated(n=80, p=60), np.arange(60) ** 2 // 200
+    penalty = sh.GroupLasso(labels, weights={17: 0})
+    result = sh.stability_selection(X, y, penalty=penalty, pairs=3, max_features=3, tol=1e-9, threads=1)
+    votes = np.zeros(17)
+    for rows in halves:
+        used = [
+            np.unique(labels[(coef != 0) & (labels < 17)])
+            for coef in sh.fit(X[rows], y[rows], penalty=penalty).coef
+        ]
+        votes[used[np.argmax([len(each) > 3 for each in used]) - 1]] += 1 / 6
+    assert result.candidates == 17
+    assert_allclose(result.group_frequency[:17], votes)
+    assert 17 not in result.selected_groups
+
+
+def test_groups_of_noise_keep_within_the_bound():
+    found = []
+    for seed in range(10):
+        rng = np.random.default_rng(seed)
+        X, y, penalty = (
+            rng.standard_normal((60, 600)),
+            rng.standard_normal(60),
+            sh.GroupLasso(np.arange(600) // 20),
+        )
+        found.append(len(sh.stability_selection(X, y, penalty=penalty, pairs=10).selected_groups))
+    assert np.mean(found) <= 1
+
+
+def test_a_graph_counts_columns_so_that_one_with_many_edges_is_found(rng):
+    X, edges = rng.standard_normal((150, 200)), [(u, u + step) for u in range(190) for step in range(1, 5)]
+    result = sh.stability_selection(
+        X, X[:, 50] + rng.standard_normal(150), penalty=sh.GraphLasso(edges), pairs=10
+    )
+    assert (result.candidates, result.selected_groups) == (200, None)
+    assert 50 in result.selected
+
+
 def test_several_responses_and_a_single_column(base):
     X, y = base
     assert sh.stability_selection(X, np.column_stack([y, -y]), pairs=5).selected.tolist() == [0]

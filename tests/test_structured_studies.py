@@ -38,9 +38,9 @@ def test_a_refit_is_the_unpenalized_fit_of_the_selected_columns(y, family, penal
     assert_allclose(model.deviance_ratio, expected.deviance_ratio, rtol=1e-4)
 
 
-def test_columns_in_no_set_are_no_candidates():
+def test_the_candidates_are_the_sets():
     result = sh.stability_selection(X, y, penalty=OVERLAP, pairs=2, false_selections=2, **SHORT)
-    assert result.candidates == 8
+    assert result.candidates == 4
 
 
 def test_a_penalty_on_groups_cannot_adapt():

@@ -25,9 +25,13 @@ class Grouping:
         columns = sets.members if structure.source is None else structure.source[sets.members]
         return cls(sets.names, np.array([sets.owner, sets.members, columns]))
 
-    def selected(self, solution: Solution) -> list[Any]:
+    def used(self, solution: Solution) -> Ints:
+        """The groups with a non-zero part."""
         groups, terms, _ = self.memberships
-        return [self.names[g] for g in np.unique(groups[np.isin(terms, solution.terms()[0])]).tolist()]
+        return np.unique(groups[np.isin(terms, solution.terms()[0])])
+
+    def selected(self, solution: Solution) -> list[Any]:
+        return [self.names[g] for g in self.used(solution).tolist()]
 
     def labels(self, solution: Solution) -> list[str | None]:
         """For each column of the support, the name of the group that has most to do with it, if any."""

@@ -25,6 +25,7 @@ class Grid:
     count: int = 0
     min_ratio: float | None = None
     max_features: int | None = None
+    by_group: bool = False  # whether that counts a structured penalty's groups, and not columns
 
     @classmethod
     def checked(cls, lambdas: Any, count: int, min_ratio: float | None, max_features: int | None) -> "Grid":

@@ -18,7 +18,7 @@ from shrinkpath.solver.ridge import RidgePath
 from shrinkpath.solver.screen import Screen
 from shrinkpath.solver.solution import Solution, Stretch, stack
 from shrinkpath.solver.stepper import Stepper
-from shrinkpath.solver.translation import count_selected, from_solution, to_solution
+from shrinkpath.solver.translation import count_groups, count_selected, from_solution, to_solution
 from shrinkpath.solver.working_set import WorkingSet
 from shrinkpath.threads import Threads
 
@@ -73,12 +73,13 @@ class Walker:
     def solve(self, lambdas: Floats, grid: Grid, advance: Callable[[int], None]) -> Solution:
         """Stops early at `max_features`, and where the coefficients of an automatic grid would run away."""
         problem, most = self._problem, grid.max_features
+        count = count_groups if grid.by_group else count_selected
         stretches: list[Stretch] = []
         may_run_away = grid.lambdas is None and may_saturate(problem)
         for stretch in self._stretches(lambdas):
             ends = []
             if most is not None:
-                selected = count_selected(self._objective, stretch.columns, stretch.values)
+                selected = count(self._objective, stretch.columns, stretch.values)
                 ends += np.flatnonzero(selected > most)[:1].tolist()
             if may_run_away:
                 ends += (np.flatnonzero(stretch.loss < SATURATED * self.null.loss)[:1] + 1).tolist()

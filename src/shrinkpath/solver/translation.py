@@ -79,6 +79,17 @@ def count_selected(objective: Objective, columns: Ints, coef: Floats) -> Ints:
     return used.sum(axis=1)
 
 
+def count_groups(objective: Objective, columns: Ints, coef: Floats) -> Ints:
+    """For each row of `coef`, how many of a structured penalty's groups it uses."""
+    assert objective.structure
+    assert objective.structure.groups
+    sets, own = objective.structure.groups, columns % objective.width
+    sets = sets.only(np.isin(sets.members, own) & objective.penalized[sets.members])
+    return np.array(
+        [len(np.unique(sets.owner[np.isin(sets.members, own[row != 0])])) for row in coef], np.int64
+    )
+
+
 def _sum_by(keys: Ints, values: Floats) -> tuple[Ints, Ints, Floats]:
     """The distinct keys, where each comes first, and the sums over each along the second axis."""
     order = np.argsort(keys, kind="stable")
