@@ -79,6 +79,22 @@ def test_rows_are_ranked_only_within_folds_that_hold_both_classes():
     assert "seed" not in page["methods"]
 
 
+@pytest.mark.parametrize(
+    ("penalty", "word"),
+    [
+        (sh.Lasso(), "optimal"),
+        (sh.MCP(), "stationary"),
+        (sh.Lq(0.5), "stationary"),
+        (sh.Stepwise(), "greedy"),
+    ],
+    ids=str,
+)
+def test_only_a_convex_fit_is_called_optimal(penalty, word):
+    page = words(render(run(*problems.simulated(), penalty=penalty), title="A fit")).lower()
+    assert f"certificate {word}" in page
+    assert ("optimal" in page) == ("certified" in page) == (word == "optimal")
+
+
 def test_a_single_split():
     X, y = problems.simulated()
     cv = run(X, y, folds=np.where(np.arange(60) < 20, 0, -1))
