@@ -3,17 +3,19 @@
 import _thread
 import io
 import pickle
+import re
 import threading
 
 import numpy as np
 import oracle
+import polars as pl
 import problems
 import pytest
 import scipy.sparse as sp
 from checks import TIGHT
 from matplotlib.figure import Figure
 from numpy.testing import assert_allclose, assert_array_equal
-from sklearn.metrics import roc_curve
+from sklearn.metrics import roc_auc_score, roc_curve
 
 import shrinkpath as sh
 from shrinkpath.selection import excerpt, job
@@ -204,6 +206,99 @@ def test_one_of_two_sites_is_tuned_on_its_own_rows(base):
     assert [len(test) for _, test in result.splits] == [15, 25]
     assert (result.scores < result.baseline).all()
     assert "south" in repr(result)
+
+
+SITES = np.repeat(["a", "b", "c", "d"], [11, 106, 30, 23])
+BY_SITE = {"scheme": "leave-group-out", "fold_groups": SITES, **SHORT}
+
+
+@pytest.mark.parametrize(
+    ("family", "measure"), [("gaussian", "mse"), ("binomial", "auc"), ("binomial", "error")]
+)
+def test_left_out_groups_are_pooled(family, measure, rng):
+    (X, y), weights = problems.simulated(family, 170), rng.uniform(0.5, 2, 170)
+    y[SITES == "a"] = 1
+    result = sh.assess(X, y, family, measure=measure, weights=weights, tol=TIGHT, **BY_SITE)
+    eta, null = np.empty((2, 170))
+    for lam, (train, test) in zip(result.lambdas, result.splits, strict=True):
+        plain, model = sh.fit(
+            X[train], y[train], family, weights=weights[train], lambdas=[99, lam], tol=TIGHT
+        )
+        eta[test], null[test] = model.predict(X[test], "link"), plain.predict(X[test], "link")
+        if measure == "auc":
+            eta[test], null[test] = (X[test] - np.average(X, axis=0, weights=weights)) @ model.coef, 0
+    expected = [oracle.score(family, measure, y, each, weights) for each in (eta, null)]
+    assert_allclose([result.score, result.baseline_score], expected, rtol=1e-6)
+    assert_array_equal(np.isnan(result.scores), [measure == "auc", False, False, False])
+    assert result.to_frame("split")["size"].to_list() == [11, 106, 30, 23]
+    lines = [line.split() for line in repr(result).splitlines()]
+    assert [lines[2][1], lines[3][1]] == ["pooled", f"{result.score:.4g}"]
+    assert ["b", "106", f"{result.scores[1]:.4g}", f"{result.baseline[1]:.4g}"] in lines
+    assert result.plot(Figure().subplots()).lines[3].get_ydata()[0] == result.score
+    if measure == "auc":
+        assert_allclose(np.trapezoid(*result.roc()[::-1]), result.score, atol=2e-3)
+        assert result.wins() == (3, 3)
+
+
+@pytest.mark.parametrize("family", ["binomial", "cox"])
+@pytest.mark.parametrize("covariate", ["site", "age", "dummies"])
+def test_pooling_sites_of_unequal_risk_scores_noise_as_noise(family, covariate):
+    scores, risk = [], np.repeat([0.95, 0.2, 0.6, 0.8], [11, 106, 30, 23])
+    for seed in range(20):
+        rng = np.random.default_rng(seed)
+        dummies = {site: site == SITES for site in "bcd"}
+        free = {"site": {"site": SITES}, "age": {"age": rng.normal(60, 10, 170)}, "dummies": dummies}[
+            covariate
+        ]
+        X = pl.DataFrame(rng.normal(5, 1, (170, 30))).with_columns(
+            **{k: pl.Series(v) for k, v in free.items()}
+        )
+        y = (rng.random(170) < risk) & (np.arange(170) > 0)
+        y = y if family == "binomial" else sh.Survival(rng.exponential(1 / risk), rng.random(170) < 0.8)
+        result = sh.assess(X, y, family, penalty_factor=dict.fromkeys(free, 0), **BY_SITE)
+        scores.append([result.score, result.baseline_score])
+    assert_allclose(np.mean(scores, axis=0), 0.5, atol=0.04)
+
+
+def test_subjects_of_one_class_each_can_be_left_out(rng):
+    subjects = np.arange(120) // 10
+    X, y = rng.standard_normal((120, 5)), subjects % 2
+    X[:, 0] += 3 * y
+    result = sh.assess(X, y, "binomial", scheme="leave-group-out", fold_groups=subjects, **QUICK)
+    assert np.isnan(result.scores).all()
+    assert_allclose([result.score, result.baseline_score], [roc_auc_score(y, X[:, 0]), 0.5], atol=0.02)
+    assert "0 of 0" in repr(result)
+
+
+def test_a_site_of_one_class_and_one_other_suffice_to_tune():
+    (X, y), sites = problems.simulated("binomial", 90), np.arange(90) // 40
+    y[sites == 2] = 1
+    assert sh.assess(X, y, "binomial", scheme="leave-group-out", fold_groups=sites, **QUICK).score > 0.65
+
+
+def test_each_method_may_have_its_own_limit_and_a_limit_that_binds_is_reported():
+    X, y, _ = sh.simulate(150, 60, causal=40)
+    options = {"repeats": 3, "folds": 3, "n_lambdas": 30}
+    own = sh.compare(
+        X,
+        y,
+        "gaussian",
+        {"net": sh.ElasticNet(), "steps": {"penalty": sh.Stepwise(), "max_features": 2}},
+        **options,
+    )
+    assert_array_equal(own.scores["net"], sh.assess(X, y, penalty=sh.ElasticNet(), **options).scores)
+    assert own["steps"].n_selected.max() <= 2 < own["net"].n_selected.min()
+    assert own.score == {name: each.mean() for name, each in own.scores.items()}
+    assert own["net"].limits == [None] * 3
+    assert "'net'" not in repr(own)
+
+    methods = {"net": sh.ElasticNet(), "free": {"penalty": sh.ElasticNet(), "max_features": None}}
+    shared = sh.compare(X, y, "gaussian", methods, max_features=10, **options)
+    assert shared.score["free"] == own.score["net"] < shared.score["net"]
+    assert shared["net"].limits == ["max_features"] * 3
+    assert re.search(r"In 3 of 3 splits, the tuning of 'net' .* max_features", repr(shared))
+    assert re.search(r"In 3 of 3 splits, the tuning .* max_features", repr(shared["net"]))
+    assert set(shared.notes) < set(repr(shared).splitlines())
 
 
 @pytest.mark.parametrize("scheme", ["split", "bootstrap"])
@@ -400,7 +495,15 @@ def test_bad_input_is_named(base, options, words):
 
 
 @pytest.mark.parametrize(
-    "penalties", [{}, [sh.Lasso()], {1: sh.Lasso()}, {"a": {"relax": True}}, {"a": "lasso"}]
+    "penalties",
+    [
+        {},
+        [sh.Lasso()],
+        {1: sh.Lasso()},
+        {"a": {"relax": True}},
+        {"a": "lasso"},
+        {"a": {"penalty": sh.Lasso(), "tol": 1}},
+    ],
 )
 def test_compare_needs_named_penalties(base, penalties):
     with pytest.raises(sh.InputError, match="penalt"):

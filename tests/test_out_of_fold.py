@@ -39,7 +39,7 @@ def test_predictions_equal_refitting(family, room, monkeypatch, rng):
         for rule, lam in {"min": cv.lambda_min, "1se": cv.lambda_1se}.items():
             expected = path.at(lam).predict(X[test], "link", offset[test])
             if family == "cox":
-                expected -= np.average(X[train], axis=0, weights=weights[train]) @ path.at(lam).coef
+                expected -= np.average((X @ path.at(lam).coef + offset)[train], weights=weights[train])
             assert_allclose(cv.out_of_fold(rule)[test], expected, atol=1e-6)
 
 

@@ -17,7 +17,7 @@ from shrinkpath.solver.solution import join
 
 NEGLIGIBLE = 0.005  # a gain, as a share of the held-out loss
 STEEP = 0.25  # a gain from halving lambda, which shows that the best is still far off
-FLOOR = 1e-8, 1e-4  # the lower of these shares of the grid's first lambda and of its last
+FLOOR = 1e-6  # as a share of the grid's last lambda
 
 
 class Scored(NamedTuple):
@@ -47,13 +47,13 @@ class Extension:
         first = last = Scored(solution, stop_reason, self._limit(solution, stop_reason), self._losses(mean))
         if len(solution) < 2 or self.grid.lambdas is not None:
             return first
-        floor = np.min(solution.lambdas[[0, -1]] * FLOOR)
-        while not (last.stop_reason or last.limit) and (reach := self._reach(last)):
+        floor = FLOOR * solution.lambdas[-1]
+        while not (last.stop_reason or last.limit) and (reach := self._reach(last, floor)):
             last = self._longer(last, reach, floor)
         gained = first.losses.min() - last.losses.min() > self._negligible(last.losses)
         return last if gained or len(last.solution) == len(solution) else first
 
-    def _reach(self, path: Scored) -> float | None:
+    def _reach(self, path: Scored, floor: float) -> float | None:
         """By what factor lambda should fall next, judging by its last halving. None if it should not."""
         solution, losses, negligible = path.solution, path.losses, self._negligible(path.losses)
         unexplained = 1 - solution.deviance_ratio
@@ -64,10 +64,17 @@ class Extension:
         gain = losses[before] - losses[-1]
         if gain > negligible and losses[-1] == losses.min():
             return 0.1 if gain > STEEP * losses[before] else 0.5
-        # A small model that has stopped changing may be waiting for columns with far smaller effects.
-        factor, rows = self.problem.factor, np.count_nonzero(self.problem.weights)
-        small = 2 * solution.n_selected[-1] <= min(rows, np.count_nonzero((factor > 0) & (factor < np.inf)))
-        return 0.1 if small and unexplained[-1] > (1 - NEGLIGIBLE) * unexplained[before] else None
+        stalled = unexplained[-1] > (1 - NEGLIGIBLE) * unexplained[before]
+        return 0.1 if stalled and self._more_will_enter(solution, floor) else None
+
+    def _more_will_enter(self, solution: Solution, floor: float) -> bool:
+        """A small model that has stopped changing may be waiting for columns with far smaller effects."""
+        factor, selected = self.problem.factor, int(solution.n_selected[-1])
+        room = min(np.count_nonzero(self.problem.weights), np.count_nonzero((factor > 0) & (factor < np.inf)))
+        if selected > room / 2 or solution.lambdas[-1] <= floor:
+            return False
+        lambdas = _next_lambdas(solution.lambdas, floor / solution.lambdas[-1])
+        return self.job.resume(self.problem, solution, lambdas, selected)[1] is not None
 
     def _longer(self, path: Scored, reach: float, floor: float) -> Scored:
         """At the floor, or where fits cannot be certified, only the caller's `min_ratio` can go further."""
@@ -90,7 +97,8 @@ class Extension:
 
     @property
     def _can_separate(self) -> bool:
-        return self.problem.classes is not None or not self.problem.family.independent_rows
+        problem = self.problem
+        return (problem.classes is not None and not problem.trials) or not problem.family.independent_rows
 
     def _limit(self, solution: Solution, stop_reason: str | None) -> str | None:
         if stop_reason:

@@ -71,12 +71,12 @@ def for_test_rows(problem: Problem, solution: Solution, trained: Floats) -> Solu
 
 
 def centred_link(problem: Problem, solution: Solution, weights: Floats) -> Floats:
-    """The `link` of all rows, for one output. Before the offset, its weighted mean in each task is 0."""
+    """The `link` of all rows, for one output. Its weighted mean in each task is 0."""
     rows = np.arange(len(weights))
-    etas = link(solution, problem.matrix, rows, np.zeros(len(rows)))
+    etas = link(solution, problem.matrix, rows, problem.offset)
     for own in _by_task(problem, rows):
         etas[own] -= weights[own] @ etas[own] / weights[own].sum()
-    return etas + problem.offset[:, None]
+    return etas
 
 
 def can_score(problem: Problem, rows: Ints, measure: Measure) -> bool:

@@ -22,7 +22,7 @@ from shrinkpath.selection.method import Method
 from shrinkpath.selection.related import Related, row_labels
 from shrinkpath.selection.resampling import Sampler, each_left_out
 from shrinkpath.selection.scoring import RANKING, can_score
-from shrinkpath.selection.trial import Trial
+from shrinkpath.selection.trial import Trial, ranking_columns
 from shrinkpath.selection.tuning import Tuner
 from shrinkpath.selection.unpenalized import fit_baseline
 
@@ -112,7 +112,7 @@ def compare(
     def run(job: Job, k: int) -> tuple[Trial, list[tuple[Tuned, Trial]]]:
         split, outcomes = plan.splits[k], []
         training, rows = weighted_rows(replace(problem.fold(split.weights(problem)), shared={}))
-        test = partial(Trial.of, problem, split=split, measure=scorer, pooled=bool(plan.groups))
+        test = partial(Trial.of, problem, split=split, measure=scorer, columns=ranked)
         baseline, own = test(fit_baseline(job, training)), related.among(rows)
         for name, method in methods.items():
             part = job.part(name, " in ") if name else job
@@ -128,6 +128,7 @@ def compare(
     trials: dict[str, list[Trial]] = {name: [] for name in methods}
     with working(task, "Assessing", len(plan.splits) * len(methods)) as job:
         fit_baseline(job, problem)
+        ranked = ranking_columns(problem, plan.splits, job.threads) if plan.groups else None
         for baseline, outcomes in job.map(run, range(len(plan.splits)), "split"):
             baselines.append(baseline)
             for name, (tuned, trial) in zip(methods, outcomes, strict=True):

@@ -1,23 +1,25 @@
 """One model on the test rows of its split, and the test rows of several splits scored together."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from shrinkpath.arrays import Floats, Ints
+from shrinkpath.arrays import Flags, Floats, Ints
 from shrinkpath.measures import Measure
 from shrinkpath.problem import Problem
 from shrinkpath.selection.folds import Split
 from shrinkpath.selection.roc import true_rates
 from shrinkpath.selection.scoring import RANKING, HeldOut, centred_link, for_test_rows, score_rows
 from shrinkpath.solver import Solution
+from shrinkpath.threads import Threads
 
 DECIMALS = 10  # of a linear predictor. Rows that differ only by rounding must tie.
 
 
 class Trial(NamedTuple):
-    """`ranking` orders the test rows against those of other splits, if it was asked for."""
+    """`ranking` orders the test rows against those of other splits, if `ranking_columns` were given."""
 
     score: float
     rows: Ints
@@ -25,10 +27,11 @@ class Trial(NamedTuple):
     ranking: Floats | None
 
     @classmethod
-    def of(cls, problem: Problem, model: Solution, split: Split, measure: Measure, pooled: bool) -> "Trial":
+    def of(
+        cls, problem: Problem, model: Solution, split: Split, measure: Measure, columns: Flags | None
+    ) -> "Trial":
         held_out = HeldOut(problem, model, split)
-        ranked = pooled and not RANKING.keys().isdisjoint(problem.family.measures)
-        ranking = _ranking(problem, model, split)[held_out.rows] if ranked else None
+        ranking = None if columns is None else _ranking(problem, model, split, columns)[held_out.rows]
         return cls(float(held_out.score(measure)[0]), held_out.rows, held_out.etas, ranking)
 
     @classmethod
@@ -52,10 +55,26 @@ class Trial(NamedTuple):
         return true_rates(problem.y[self.rows], problem.weights[self.rows], etas[:, 0])
 
 
-def _ranking(problem: Problem, model: Solution, split: Split) -> Floats:
+def ranking_columns(problem: Problem, splits: Sequence[Split], threads: Threads) -> Flags | None:
+    """The columns that vary in every split's training rows. None if the family's rows are never ranked.
+
+    Any other marks a single group, as a site's dummy does, and so acts as part of the intercept.
+    """
+    if RANKING.keys().isdisjoint(problem.family.measures):
+        return None
+    columns = np.ones(problem.matrix.shape[1], bool)
+    for split in splits:
+        scale = problem.matrix.view(split.weights(problem), True, threads, scanned=False).scale
+        columns &= scale.reshape(-1, len(columns)).any(axis=0)
+    return columns
+
+
+def _ranking(problem: Problem, model: Solution, split: Split, columns: Flags) -> Floats:
     """The linear predictor, measured from a point that all splits share: the mean of X over all rows.
 
     An intercept leans away from the rows that were left out, so a ranking across splits must not contain it.
     """
     model = for_test_rows(problem, model, split.weights(problem))
-    return centred_link(problem, model, problem.weights).round(DECIMALS)
+    values = model.values.copy()
+    values[:, ~columns[model.support]] = 0
+    return centred_link(problem, replace(model, values=values), problem.weights).round(DECIMALS)

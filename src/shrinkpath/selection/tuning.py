@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 
@@ -13,29 +11,22 @@ from shrinkpath.fitting import Task, as_path
 from shrinkpath.measures import Measure, as_measure
 from shrinkpath.problem import Problem
 from shrinkpath.results import Path
-from shrinkpath.selection.averaging import Averaging, Scores
+from shrinkpath.selection.averaging import Averaging
 from shrinkpath.selection.curve import CrossValidation, Curve
 from shrinkpath.selection.extension import Extension
+from shrinkpath.selection.fold_paths import FoldPaths, adapted
 from shrinkpath.selection.folds import UNTESTED, Split, inner_splits
 from shrinkpath.selection.job import Job
 from shrinkpath.selection.method import Method, selects
-from shrinkpath.selection.out_of_fold import Tested, gather, training_counts
+from shrinkpath.selection.out_of_fold import training_counts
 from shrinkpath.selection.related import Related
 from shrinkpath.selection.relaxed import BLENDS, relax, relaxed_path
 from shrinkpath.selection.scoring import can_fit
-from shrinkpath.solver import Grid, Solution
+from shrinkpath.solver import Grid
 
 FIRST_STAGE_FOLDS = 5
 FIRST_STAGE_LAMBDAS = 100
 ADAPTIVE_RATIO = 1e-4  # a column a hundredth as strong as the first enters at the square of that
-
-
-class Fold(NamedTuple):
-    """A fold along the path so far, and what it takes to go on from there."""
-
-    tested: list[Tested]  # the penalized fit, and then each blend
-    factor: Floats  # as an adaptive first stage set it
-    last: Solution
 
 
 @dataclass(frozen=True)
@@ -84,54 +75,23 @@ class Tuner:
             grid = replace(
                 grid, min_ratio=grid.min_ratio or (ADAPTIVE_RATIO if selects(problem.penalty) else None)
             )
-        full_job, numbers = job.part("the full fit"), range(len(splits))
+        full_job = job.part("the full fit")
         full = self._staged(full_job, problem)
         solution, stop_reason = full_job.solve(full, grid)
         average = Averaging(problem, splits, measure, self.related, self.seed)
-
-        def test(job: Job, k: int, training: Problem, solution: Solution) -> list[Tested]:
-            blends = map(relax(job, training, solution).blend, BLENDS) if self.method.relax else ()
-            fits = (each for each in (solution, *blends) if len(each))
-            return [Tested.of(problem, each, splits[k], measure, average.parts(k)) for each in fits]
-
-        def start(job: Job, k: int) -> Fold:
-            training = self._staged(job, problem.fold(splits[k].weights(problem)))
-            own, _ = job.solve(training, Grid(solution.lambdas))
-            return Fold(test(job, k, training, own), training.factor, own[-1:])
-
-        def resume(job: Job, k: int, lambdas: Floats) -> Fold:
-            tested, factor, last = folds[k]
-            training = problem.fold(splits[k].weights(problem))
-            training = _with_factor(training, factor) if self.method.adaptive else training
-            own, _ = job.resume(training, last, lambdas)
-            if not len(own):
-                return folds[k]
-            # A blend that has lost its refit stays as short as it is.
-            pairs = zip(tested, test(job, k, training, own), strict=False)
-            longer = [old.followed_by(new) for old, new in pairs if len(old) == len(tested[0])]
-            return Fold([*longer, *tested[len(longer) :]], factor, own[-1:])
-
-        def scores(blend: int, count: int) -> Scores:
-            """At the first lambdas, of which some fold may have fewer than `count`."""
-            count = min(count, *(len(fold.tested[blend]) for fold in folds))
-            return average([fold.tested[blend].scores[:, :count] for fold in folds])
-
-        def score_longer(longer: Solution) -> Floats:
-            if len(lambdas := longer.lambdas[len(folds[0].tested[0]) :]):
-                folds[:] = job.map(partial(resume, lambdas=lambdas), numbers, "fold")
-            return scores(0, len(longer)).mean
+        folds = FoldPaths(job, problem, self.method, splits, measure, average)
+        mean = folds.start(solution.lambdas, self._staged)
+        extension = Extension(full_job, full, self.task.grid, measure, folds.follow)
+        solution, stop_reason, limit, _ = extension.of(solution, stop_reason, mean)
 
         def curve(path: Path, blend: int, limit: str | None) -> Curve:
-            predict = partial(gather, problem, [fold.tested[blend] for fold in folds])
-            return Curve(path, scores(blend, len(path)), full.factor, measure, predict, limit)
+            return Curve(
+                path, folds.scores(blend, len(path)), full.factor, measure, folds.predictor(blend), limit
+            )
 
-        folds = list(job.map(start, numbers, "fold"))
-        extension = Extension(full_job, full, self.task.grid, measure, score_longer)
-        solution, stop_reason, limit, _ = extension.of(solution, stop_reason, scores(0, len(solution)).mean)
         curves = [curve(as_path(full, solution, stop_reason, threads), 0, limit)]
-        # There are blends only if the full fit and every fold have them.
-        if all(len(fold.tested) > 1 for fold in folds) and (relaxed := relax(full_job, full, solution)):
-            count = len(scores(1, len(relaxed)).mean)
+        if folds.have_blends and (relaxed := relax(full_job, full, solution)):
+            count = len(folds.scores(1, len(relaxed)).mean)
             for blend, share in enumerate(BLENDS, 1):
                 path = relaxed_path(full, relaxed, share, count, stop_reason, threads)
                 curves.append(curve(path, blend, limit if count == len(solution) else None))
@@ -141,9 +101,9 @@ class Tuner:
         """After any first stage, which sees nothing but the rows of positive weight."""
         if not self.method.adaptive:
             return problem
-        return _with_factor(problem, self._adapted(job.part("the first stage"), problem))
+        return adapted(problem, self._adaptive_factor(job.part("the first stage"), problem))
 
-    def _adapted(self, job: Job, problem: Problem) -> Floats:
+    def _adaptive_factor(self, job: Job, problem: Problem) -> Floats:
         """Each penalty factor over the size of its column's coefficient in a tuned first stage."""
         penalty, grid = self.method.adaptive, self.task.grid
         penalty = problem.penalty if isinstance(penalty, bool) else penalty
@@ -156,7 +116,3 @@ class Tuner:
         sizes[first.support] = abs(first.effects()[0])
         unchosen = np.where(problem.factor == 0, 0, np.inf)
         return np.divide(problem.factor, sizes, out=unchosen, where=sizes > 0)
-
-
-def _with_factor(problem: Problem, factor: Floats) -> Problem:
-    return replace(problem, factor=factor, adaptive=True, shared={})
