@@ -12,7 +12,6 @@ from commands import NAMES, assert_same, caller, simulated, table_of
 from numpy.testing import assert_allclose
 
 import shrinkpath as sh
-from shrinkpath.cli.missing_codes import missing_codes
 
 run = pytest.fixture(caller)
 table = pytest.fixture(simulated)
@@ -251,25 +250,6 @@ def test_a_row_number_in_any_column_is_left_out(run, table):
     assert_same(run(f"{FIT} --json"), tuned(table))
 
 
-@pytest.mark.parametrize("classes", [False, True])
-def test_copies_of_the_target_are_pointed_out(run, table, classes):
-    y = table["y"].to_numpy()
-    columns = {"same": y, "log": -np.log(y + 100), "close": y + table["g0"].to_numpy() / 5, "gap": y}
-    if classes:
-        y, status = np.where(y > 0, "ill", "well"), y > 0
-        columns = {
-            "same": status * 1,
-            "log": np.where(status, "b", "a"),
-            "close": y == "ill",
-            "gap": status * 2,
-        }
-        columns["close"][7] ^= True
-    table = table.with_columns(y=y, **columns)
-    table.with_columns(table["gap"].scatter(3, None)).write_csv("data.csv")
-    assert json.loads(run(f"{FIT} --impute mean --json"))["target_copies"] == ["same", "log"]
-    assert "The target seems to be among the features" in Path("o/report.html").read_text("utf-8")
-
-
 def test_words_in_a_row_without_a_target_do_no_harm(run, table):
     Path("data.csv").write_text(table.write_csv() + "Source: the lab,n.d." + "," * 11 + "\n")
     assert_same(run(f"{FIT} --json"), tuned(table))
@@ -316,38 +296,8 @@ def test_names_match_however_an_accent_is_stored(run, table, one, other):
     assert table_of(predictions, infer_schema=False).to_series().to_list() == codes
 
 
-def cautions(run, line=FIT):
+def cautions(run, line):
     return json.loads(run(f"{line} --json"))["cautions"]
-
-
-@pytest.mark.parametrize(
-    ("name", "code", "rows"), [("g3", -999, [4]), ("y", -200, [4, 9]), ("g3", 99, [4, 9])]
-)
-def test_a_code_for_missing_values_is_pointed_out(run, table, name, code, rows):
-    table.with_columns(table[name].scatter(rows, code)).write_csv("data.csv")
-    (caution,) = cautions(run)
-    assert caution.startswith(f"{code} lies far from the other values of {name!r}.")
-    assert caution in run(FIT)
-    assert f"--missing {code}." in Path("o/report.html").read_text(encoding="utf-8")
-    assert not cautions(run, f"{FIT} --missing {code} --impute mean")
-
-
-def test_outliers_and_doses_are_no_codes(run, table):
-    table.with_columns(
-        table["g0"].scatter(4, -200),
-        table["g1"].scatter(4, 99),
-        table["g2"].scatter([4, 9], -20.5),
-        dose=np.resize([0, 1, 10, 100], 60),
-        cold=np.resize([-80, 4], 60),
-        percent=np.resize([20, 60, 99], 60),
-    ).write_csv("data.csv")
-    assert not cautions(run)
-
-
-def test_one_column_in_two_roles_is_looked_at_once():
-    time = pl.Series("time", [*range(30), -999])
-    [caution] = missing_codes([time, time])
-    assert caution.startswith("-999 lies far from the other values of 'time'.")
 
 
 def test_rows_of_one_subject_stay_together(run, table):
@@ -375,7 +325,7 @@ def test_sheets_that_are_not_read_are_named(run, table):
     said = "Only the sheet 'first' of data.xlsx is read, and not 'second'."
     assert cautions(run, "fit data.xlsx --target y --folds 3") == [said]
     assert said in run("fit data.xlsx --target z", 2)
-    assert not cautions(run, "fit data.xlsx --target z --folds 3 --sheet second")
+    assert not cautions(run, "fit data.xlsx --target z --folds 3 --sheet second --replace")
 
 
 def test_a_class_that_is_read_as_missing_is_named(run, table):

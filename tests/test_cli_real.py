@@ -62,7 +62,8 @@ def test_air_quality_with_decimal_commas_and_a_code_for_missing(run):
 
 
 def test_air_quality_takes_its_hours_for_levels(run):
-    line = f"fit {real_file('AirQuality_semicolon.csv')} --target T --folds 3 --out o --json"
+    file = real_file("AirQuality_semicolon.csv")
+    line = f"fit {file} --target T --missing -200 --impute mean --folds 3 --out o --json"
     assert json.loads(run(line))["n_features"] == 12 + 24
     assert "18.00.00" in sh.load("o/model.npz").levels["Time"]
 

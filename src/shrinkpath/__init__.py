@@ -8,10 +8,11 @@ if TYPE_CHECKING:
     from shrinkpath.classical.lars import lars
     from shrinkpath.classical.least_squares import least_squares
     from shrinkpath.classical.stepwise import stepwise
+    from shrinkpath.data.classes import read_classes
+    from shrinkpath.data.dataset import Dataset
     from shrinkpath.data.gene_sets import read_gene_sets
     from shrinkpath.data.genetics.match import Match
     from shrinkpath.data.genetics.plink import Genotypes, read_plink
-    from shrinkpath.data.labels import read_classes
     from shrinkpath.data.tables.reading import read_table
     from shrinkpath.errors import ConvergenceWarning, InputError
     from shrinkpath.families import Cox, Huber, NegativeBinomial, Survival, Tweedie
@@ -55,8 +56,9 @@ _NAMES = {
     "classical.stepwise": ["stepwise"],
     "errors": ["ConvergenceWarning", "InputError"],
     "data.genetics.match": ["Match"],
+    "data.dataset": ["Dataset"],
     "data.gene_sets": ["read_gene_sets"],
-    "data.labels": ["read_classes"],
+    "data.classes": ["read_classes"],
     "data.genetics.plink": ["Genotypes", "read_plink"],
     "data.tables.reading": ["read_table"],
     "families": ["Cox", "Huber", "NegativeBinomial", "Survival", "Tweedie"],

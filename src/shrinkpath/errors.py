@@ -3,6 +3,7 @@
 import shlex
 from contextvars import ContextVar
 
+QUOTED = r"""(?<!\w)(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")(?!\w)"""  # the user's own text in a message
 ON_COMMAND_LINE = ContextVar("on_command_line", default=False)
 
 

@@ -14,6 +14,7 @@ from shrinkpath.families import Cox, Huber, Survival, as_family
 from shrinkpath.families.survival import as_survival
 from shrinkpath.fitting import fit
 from shrinkpath.inputs.containers import unwrapped
+from shrinkpath.inputs.dataset import BaseDataset
 from shrinkpath.penalties import Lasso
 from shrinkpath.selection import cross_validate
 
@@ -55,19 +56,22 @@ class _PathEstimator(BaseEstimator):
     tol: float = 1e-4
     threads: int | None = None
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None, groups: Any = None) -> Self:
         """Fits at `lam`, or cross-validates. Rows that share a label in `groups` stay in one fold."""
-        checks.require_same_order(X, y=y, sample_weight=sample_weight, groups=groups)
-        X, y = validate_data(self, self._readable(X, rows=2), y, skip_check_array=True)
         options = self.get_params(deep=False)
-        options |= self._target(y)
+        if isinstance(X, BaseDataset):
+            options |= self._dataset_options(X, y) | {"weights": sample_weight}
+        else:
+            checks.require_same_order(X, y=y, sample_weight=sample_weight, groups=groups)
+            X, y = validate_data(self, self._readable(X, rows=2), y, skip_check_array=True)
+            options |= self._target(y, self.family)
+            options["weights"] = None if sample_weight is None else _check_sample_weight(sample_weight, X)
         options["penalty"] = Lasso() if self.penalty is None else self.penalty
-        options["weights"] = None if sample_weight is None else _check_sample_weight(sample_weight, X)
         lam, cv = options.pop("lam"), options.pop("cv")
         tuning = {name: options.pop(name) for name in ("measure", "relax", "adaptive", "seed")}
         if isinstance(lam, str):
             rule = checks.choice(lam, "lam", ("min", "1se"))
-            folds = check_cv() if cv is None else cv
+            folds = check_cv() if self.cv is None else cv
             self.cv_: Any = cross_validate(X, folds=folds, fold_groups=groups, **tuning, **options)
             self.model_ = self.cv_.model(rule)
         elif self.relax or self.adaptive or isinstance(self.penalty, list | tuple):
@@ -97,9 +101,18 @@ class _PathEstimator(BaseEstimator):
             setattr(self, name, replace(owner, **{option: params[key]}))  # type: ignore[type-var]
         return self
 
-    def _target(self, y: Any) -> dict[str, Any]:
+    def _target(self, y: Any, given: Any) -> dict[str, Any]:
         """The arguments of `fit` that depend on y."""
         raise NotImplementedError
+
+    def _dataset_options(self, data: BaseDataset, y: Any) -> dict[str, Any]:
+        """The family and the folds are those of the data, unless they were set to other than the defaults."""
+        if y is not None or data.y is None:
+            raise InputError("A Dataset needs its own target, and no y beside it.")
+        self.n_features_in_, self.feature_names_in_ = len(data.columns), np.array(data.columns, object)
+        family = data.family if self.family == type(self).family else self.family
+        options = self._target(data.y, family) | {"y": None}
+        return options | {"cv": None} if data.folds is not None and self.cv == type(self).cv else options
 
     def _readable(self, X: Any, rows: int) -> Any:
         """Arrays get scikit-learn's usual messages. Their values are checked in the fit's own first pass."""
@@ -113,7 +126,8 @@ class _PathEstimator(BaseEstimator):
 
     def _predict(self, X: Any, kind: str) -> Any:
         check_is_fitted(self)
-        X = validate_data(self, self._readable(X, rows=1), reset=False, skip_check_array=True)
+        if not isinstance(X, BaseDataset):
+            X = validate_data(self, self._readable(X, rows=1), reset=False, skip_check_array=True)
         return self.model_.predict(X, kind)
 
     def __sklearn_tags__(self) -> Tags:
@@ -151,16 +165,18 @@ class PathRegressor(RegressorMixin, _PathEstimator):
         """The mean of each row, or its risk relative to the training mean."""
         return self._predict(X, "response")
 
-    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+    def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
         """R squared, or the concordance for survival times."""
-        checks.require_same_order(X, y=y, sample_weight=sample_weight)
+        y, sample_weight = _scored(X, y, sample_weight)
         if isinstance(as_survival(y), Survival):
             check_is_fitted(self)
-            return self.model_.score(X, y, "concordance", sample_weight)
+            return self.model_.score(
+                X, y=None if isinstance(X, BaseDataset) else y, measure="concordance", weights=sample_weight
+            )
         return super().score(X, y, sample_weight)
 
-    def _target(self, y: Any) -> dict[str, Any]:
-        family = as_family(self.family)
+    def _target(self, y: Any, given: Any) -> dict[str, Any]:
+        family = as_family(given)
         if family.name in WITH_CLASSES:
             raise InputError(f"family {family.name!r} models classes. Use PathClassifier.")
         if isinstance(family, Cox):
@@ -190,7 +206,7 @@ class PathClassifier(ClassifierMixin, _PathEstimator):
         intercept_: One for each row of `coef_`.
     """
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None, groups: Any = None) -> Self:
         """Fits at `lam`, or cross-validates. Rows that share a label in `groups` stay in one fold."""
         super().fit(X, y, sample_weight, groups)
         self.classes_: Any = self.model_.classes
@@ -211,19 +227,17 @@ class PathClassifier(ClassifierMixin, _PathEstimator):
         eta = self._predict(X, "link")
         return eta[:, 1] - eta[:, 0] if eta.shape[1:] == (2,) else eta
 
-    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+    def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
         """The accuracy."""
-        checks.require_same_order(X, y=y, sample_weight=sample_weight)
+        y, sample_weight = _scored(X, y, sample_weight)
         return super().score(X, y, sample_weight)
 
-    def _target(self, y: Any) -> dict[str, Any]:
+    def _target(self, y: Any, given: Any) -> dict[str, Any]:
         y = checks.labels(column_or_1d(y, warn=True), "y")
         check_classification_targets(y)
         labels = np.unique(y).tolist()
         many = len(labels) > 2
-        name = (
-            WITH_CLASSES[many] if self.family is None else checks.choice(self.family, "family", WITH_CLASSES)
-        )
+        name = WITH_CLASSES[many] if given is None else checks.choice(given, "family", WITH_CLASSES)
         if many and name == "binomial":
             raise InputError("Only binary classification is supported. For more classes, leave family out.")
         # scikit-learn has the last of two classes modelled, whatever the labels say.
@@ -233,3 +247,11 @@ class PathClassifier(ClassifierMixin, _PathEstimator):
         tags = super().__sklearn_tags__()
         tags.classifier_tags.multi_class = self.family != "binomial"
         return tags
+
+
+def _scored(X: Any, y: Any, weights: Any) -> tuple[Any, Any]:
+    """The target and the weights to score on, which a `Dataset` has itself."""
+    if isinstance(X, BaseDataset) and y is None:
+        return X.y, X.weights if weights is None else weights
+    checks.require_same_order(X, y=y, sample_weight=weights)
+    return y, weights

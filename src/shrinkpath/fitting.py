@@ -8,6 +8,7 @@ from typing import Any
 from shrinkpath import checks, solver
 from shrinkpath.exact import stepwise
 from shrinkpath.families import Family
+from shrinkpath.inputs.dataset import takes_dataset
 from shrinkpath.penalties import Lasso, Penalty, Stepwise
 from shrinkpath.problem import Problem, pose
 from shrinkpath.progress import Progress
@@ -19,9 +20,10 @@ from shrinkpath.solver import Grid, Solution
 from shrinkpath.threads import Threads, thread_pool
 
 
+@takes_dataset(unused=("fold_groups", "folds"))
 def fit(
     X: Any,
-    y: Any,
+    y: Any = None,
     family: str | Family = "gaussian",
     penalty: Penalty = Lasso(),
     *,

@@ -11,7 +11,7 @@ from shrinkpath.arrays import Floats, Ints
 from shrinkpath.designs.base import Matrix, Source
 from shrinkpath.designs.imputed import imputed, means
 from shrinkpath.designs.tasks import TaskMatrix
-from shrinkpath.errors import ON_COMMAND_LINE, InputError
+from shrinkpath.errors import InputError
 from shrinkpath.families import Classes, Family, as_family
 from shrinkpath.inputs import as_matrix, by_row, column_names, in_task, is_by_task, per_column, task_matrix
 from shrinkpath.inputs.arguments import sizes_of
@@ -187,8 +187,6 @@ def _offset_name(X: Any, offset: Any, recipe: Recipe) -> str | None:
     """A series' own name is not enough: the log of the column `exposure` is called `exposure` too."""
     if offset is None:
         return None
-    if ON_COMMAND_LINE.get():  # which passes only whole columns
-        return offset.name
     return recipe.offset or name_in(X, offset)
 
 

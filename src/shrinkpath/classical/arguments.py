@@ -3,6 +3,8 @@
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from shrinkpath.arrays import constant
 from shrinkpath.errors import InputError
 from shrinkpath.fitting import Task, prepare_like_fit
@@ -16,9 +18,9 @@ def prepare_regression(X: Any, y: Any, penalty: Penalty, **options: Any) -> Task
     if task.problem.tasks is not None:
         raise InputError("X is a list of tasks. This method takes one task at a time.")
     matrix = task.problem.matrix
-    if matrix.free and penalty.threshold:
+    if len(free := np.flatnonzero(task.problem.factor == 0)) and penalty.threshold:
         raise InputError(
-            f"X leaves {matrix.label(matrix.free[0])} unpenalized, and this method penalizes every column. "
+            f"X leaves {matrix.label(int(free[0]))} unpenalized, and this method penalizes every column. "
             "Use with_covariates(frame, penalized=True), or sh.fit."
         )
     return replace(task, problem=replace(task.problem, factor=constant(1.0, matrix.shape[1])))

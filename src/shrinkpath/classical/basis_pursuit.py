@@ -4,6 +4,7 @@ from typing import Any
 
 from shrinkpath.classical.arguments import prepare_regression
 from shrinkpath.exact.basis_pursuit import pursue
+from shrinkpath.inputs.dataset import takes_dataset
 from shrinkpath.penalties import Lasso
 from shrinkpath.results import Model
 from shrinkpath.results.convergence import warn_unconverged
@@ -11,8 +12,9 @@ from shrinkpath.results.setting import Setting
 from shrinkpath.threads import thread_pool
 
 
+@takes_dataset(unused=("fold_groups", "folds"))
 def basis_pursuit(
-    X: Any, y: Any, *, feature_names: Any = None, impute: str | None = None, threads: int | None = None
+    X: Any, y: Any = None, *, feature_names: Any = None, impute: str | None = None, threads: int | None = None
 ) -> Model:
     """Minimizes the L1 norm of `coef` subject to X @ coef = y, with no intercept and no scaling.
 

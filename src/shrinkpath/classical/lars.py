@@ -12,6 +12,7 @@ from shrinkpath.classical.arguments import prepare_regression
 from shrinkpath.exact.lars import steps, trace
 from shrinkpath.exact.lars_segments import lambda_of_norm, point_at
 from shrinkpath.fitting import Task
+from shrinkpath.inputs.dataset import takes_dataset
 from shrinkpath.penalties import Lasso
 from shrinkpath.results import Path
 from shrinkpath.results.convergence import warn_unconverged
@@ -22,9 +23,10 @@ from shrinkpath.solver.fingerprint import require_same
 from shrinkpath.threads import thread_pool
 
 
+@takes_dataset(unused=("fold_groups", "folds"))
 def lars(
     X: Any,
-    y: Any,
+    y: Any = None,
     method: str = "lasso",
     *,
     weights: Any = None,

@@ -4,6 +4,7 @@ from typing import Any
 
 from shrinkpath.classical.arguments import prepare_regression
 from shrinkpath.exact.least_squares import minimum_norm
+from shrinkpath.inputs.dataset import takes_dataset
 from shrinkpath.penalties import Ridge
 from shrinkpath.results import Model
 from shrinkpath.results.convergence import warn_unconverged
@@ -11,9 +12,10 @@ from shrinkpath.results.setting import Setting
 from shrinkpath.threads import thread_pool
 
 
+@takes_dataset(unused=("fold_groups", "folds"))
 def least_squares(
     X: Any,
-    y: Any,
+    y: Any = None,
     *,
     weights: Any = None,
     standardize: bool = False,

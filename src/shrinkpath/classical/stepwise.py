@@ -4,13 +4,15 @@ from typing import Any
 
 from shrinkpath.families import Family
 from shrinkpath.fitting import fit
+from shrinkpath.inputs.dataset import takes_dataset
 from shrinkpath.penalties import Stepwise
 from shrinkpath.results import Path
 
 
+@takes_dataset(unused=("fold_groups", "folds"))
 def stepwise(
     X: Any,
-    y: Any,
+    y: Any = None,
     family: str | Family = "gaussian",
     budget: float | None = None,
     max_features: int | None = None,

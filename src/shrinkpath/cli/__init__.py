@@ -5,9 +5,10 @@ import gc
 import sys
 import warnings
 from importlib import import_module
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 import shrinkpath
 from shrinkpath.cli.options import Assess, Demo, Fit, Predict
@@ -27,9 +28,20 @@ def _show_version(asked: bool) -> None:
         raise typer.Exit
 
 
+class _OneValueEach(TyperCommand):
+    """Of an option that is given twice, Click would keep the last value without a word."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        given: list[Any] = self.make_parser(ctx).parse_args(list(args))[2]
+        for each in given:
+            if given.count(each) > 1 and not (each.multiple or each.is_flag):
+                raise InputError(f"{each.opts[0]} takes one value, and was given more than once. Keep one.")
+        return super().parse_args(ctx, args)
+
+
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 for kind in WORK:
-    app.command()(kind)
+    app.command(cls=_OneValueEach)(kind)
 
 
 @app.callback(result_callback=_run)

@@ -4,10 +4,11 @@ from collections.abc import Collection, Mapping
 from dataclasses import MISSING, fields, is_dataclass
 from typing import Any
 
-from shrinkpath.cli.options import Analysis, flag
-from shrinkpath.cli.wording import rewording, without_reading_options
+from shrinkpath.cli.options import Analysis
+from shrinkpath.cli.wording import rewording
 from shrinkpath.data import structures
-from shrinkpath.errors import InputError
+from shrinkpath.data.options import without_reading_options
+from shrinkpath.errors import InputError, option
 from shrinkpath.families import KINDS, Family
 from shrinkpath.penalties import PENALTIES, Penalty
 
@@ -15,23 +16,16 @@ FAMILIES = {name.replace("_", "-"): kind for name, kind in KINDS.items()}
 FAMILY_OPTIONS = ("power", "theta", "delta", "ties")
 STRUCTURES = ("groups", "sets", "edges", "parents")
 PENALTY_OPTIONS = (*STRUCTURES, "l1_ratio", "q", "gamma", "lasso_share", "uncovered", "norm", "signed")
-SURVIVAL = ("time", "event", "start", "strata")
 
 
 def family(options: Analysis) -> Family | None:
     """None leaves it to the target."""
-    parameters, survival = given(options, FAMILY_OPTIONS), given(options, SURVIVAL)
-    name = options.family or ("cox" if survival else None)
+    parameters = given(options, FAMILY_OPTIONS)
+    name = options.family or ("cox" if options.time or options.event else None)
     if name is None and not parameters:
         return None
-    kind = _kind(FAMILIES, "--family", name, parameters)
     with rewording():
-        chosen = kind(**parameters)
-    if chosen.name == "cox" and (options.target or not (options.time and options.event)):
-        raise InputError("The cox family needs both --time and --event, which take the place of --target.")
-    if chosen.name != "cox" and survival:
-        raise InputError(f"{flag(next(iter(survival)))} has no meaning for --family {name}. Leave one out.")
-    return chosen
+        return _kind(FAMILIES, "--family", name, parameters)(**parameters)
 
 
 def penalty(options: Analysis, features: Collection[str]) -> tuple[Penalty, dict[str, str]]:
@@ -39,7 +33,7 @@ def penalty(options: Analysis, features: Collection[str]) -> tuple[Penalty, dict
     parameters, name, facts = given(options, PENALTY_OPTIONS), options.penalty, {}
     kind, more = _kind(PENALTIES, "--penalty", name, parameters), {}
     for role, file in given(options, STRUCTURES).items():
-        with rewording(without_reading_options):
+        with without_reading_options():
             found = structures.READERS[role](file, set(features))
         parameters[role], facts[role.title()] = found.content, found.report
         if found.weights is not None:
@@ -54,7 +48,7 @@ def given(options: object, names: Collection[str]) -> dict[str, Any]:
     return {name: value for name in names if (value := getattr(options, name)) is not None}
 
 
-def _kind(kinds: Mapping[str, Any], option: str, name: str | None, parameters: Mapping[str, Any]) -> Any:
+def _kind(kinds: Mapping[str, Any], flag: str, name: str | None, parameters: Mapping[str, Any]) -> Any:
     """The one that is named, or else the first that takes these parameters and needs no other."""
     if name is None:
         for kind in kinds.values():
@@ -63,11 +57,11 @@ def _kind(kinds: Mapping[str, Any], option: str, name: str | None, parameters: M
         if takers := [name for name, kind in kinds.items() if parameters.keys() <= _takes(kind).keys()]:
             name = takers[0]
         else:
-            raise InputError(f"No {option} takes {' with '.join(map(flag, parameters))}. Leave one out.")
+            raise InputError(f"No {flag} takes {' with '.join(map(option, parameters))}. Leave one out.")
     if stray := parameters.keys() - _takes(kinds[name]).keys():
-        raise InputError(f"{flag(min(stray))} has no meaning for {option} {name}. Leave one out.")
+        raise InputError(f"{option(min(stray))} has no meaning for {flag} {name}. Leave one out.")
     if lacking := _needs(kinds[name]) - parameters.keys():
-        raise InputError(f"{option} {name} needs {flag(min(lacking))}.")
+        raise InputError(f"{flag} {name} needs {option(min(lacking))}.")
     return kinds[name]
 
 

@@ -1,5 +1,6 @@
 """Each command as a dataclass, whose fields are its options. What commands share, they inherit."""
 
+import re
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -17,15 +18,13 @@ PenaltyName = Literal[
 MeasureName = Literal["deviance", "mse", "mae", "error", "auc", "concordance"]
 
 
-def flag(field: str) -> str:
-    return f"--{field.replace('_', '-')}"
-
-
 def _option(panel: str, metavar: str | None, text: str, *names: str) -> Any:
     return Option(*names, metavar=metavar, help=text, rich_help_panel=panel)
 
 
 _column = partial(_option, "Columns", "COL")
+_columns = partial(_option, "Columns", "COLS")
+_samples = partial(_option, "Samples")
 _reading = partial(_option, "Reading")
 _family = partial(_option, "Family")
 _penalty = partial(_option, "Penalty")
@@ -45,8 +44,25 @@ class Source:
     ]
     id: Annotated[str | None, _column("Names the samples. A plain ID is found without it.", "--id")] = None
     labels: Annotated[
-        Path | None, _reading("FILE", "Targets and covariates: a table joined on sample IDs, or a GSEA .cls.")
+        list[Path] | None,
+        _samples("FILE", "Targets and covariates: a table joined on IDs, or a GSEA .cls. Repeatable."),
     ] = None
+    where: Annotated[
+        list[str] | None, _samples("SQL", "Only the samples for which this holds, such as 'qc = 1'.")
+    ] = None
+    keep: Annotated[
+        list[str] | None,
+        _option(
+            "Columns",
+            "COLS|FILE",
+            "Features, whatever they look like. For a .bed: a file of samples to keep.",
+        ),
+    ] = None
+    offset: Annotated[str | None, _column("Added to the linear predictor.")] = None
+    numeric: Annotated[list[str] | None, _columns("Their numbers are amounts, and no codes.")] = None
+    remove: Annotated[list[Path] | None, _genotypes("FILE", "Samples to leave out, as in PLINK.")] = None
+    extract: Annotated[list[Path] | None, _genotypes("FILE", "Variants to keep.")] = None
+    exclude: Annotated[list[Path] | None, _genotypes("FILE", "Variants to leave out.")] = None
     transpose: Annotated[
         bool | None, _reading(None, "DATA has a row per feature, and a column per sample.")
     ] = None
@@ -61,15 +77,13 @@ class Source:
     header: Annotated[int | None, _reading("LINE", "The line of the column names, or 0 for none.")] = None
     encoding: Annotated[str | None, _reading("NAME", "Of a text file that is not UTF-8.")] = None
 
-    @property
-    def is_bed(self) -> bool:
-        return self.data[0].suffix == ".bed"
-
     def inputs(self) -> list[Path]:
-        """Every file that the command reads."""
-        named = [value for name, value in vars(self).items() if isinstance(value, Path) and name != "out"]
-        beside = [file.with_suffix(end) for file in self.data if self.is_bed for end in (".bim", ".fam")]
-        return [*self.data, *beside, *named]
+        """Every file that the command may read."""
+        values = (value for name, value in vars(self).items() if name != "out")
+        given = [each for value in values for each in (value if isinstance(value, list) else [value])]
+        prefixes = [re.sub(r"\.(bed|bim|fam)$", "", str(file)) for file in self.data]
+        beside = [Path(f"{prefix}.{end}") for prefix in prefixes for end in ("bed", "bim", "fam")]
+        return [*(each for each in given if isinstance(each, Path)), *beside, *map(Path, self.keep or [])]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -78,7 +92,7 @@ class Analysis(Source):
 
     target: Annotated[
         list[str] | None,
-        _column("What to predict. Repeat it for several responses. A .cls or a .fam has its own."),
+        _columns("What to predict: one column, or several responses. A .cls or a .fam has its own."),
     ] = None
     time: Annotated[str | None, _column("For survival, in place of a target: when a row was last seen.")] = (
         None
@@ -86,13 +100,16 @@ class Analysis(Source):
     event: Annotated[str | None, _column("1 if the event happened at that time, 0 if censored.")] = None
     start: Annotated[str | None, _column("When a row came to be at risk.")] = None
     strata: Annotated[str | None, _column("Each value has its own baseline hazard.")] = None
-    ignore: Annotated[list[str] | None, _column("Leave it out. Repeatable.")] = None
-    keep: Annotated[list[str] | None, _column("A feature, though it looks like an ID. Repeatable.")] = None
-    categorical: Annotated[list[str] | None, _column("Its numbers are codes for levels. Repeatable.")] = None
-    unpenalized: Annotated[list[str] | None, _column("Never shrink it. Repeatable.")] = None
-    covariate: Annotated[list[str] | None, _column("Add it from --labels, unpenalized. Repeatable.")] = None
+    trials: Annotated[str | None, _column("The number of trials, of which the target counts successes.")] = (
+        None
+    )
+    ignore: Annotated[list[str] | None, _columns("Leave them out.")] = None
+    categorical: Annotated[list[str] | None, _columns("Their numbers are codes for levels.")] = None
+    unpenalized: Annotated[list[str] | None, _columns("Never shrink them.")] = None
+    covariates: Annotated[
+        list[str] | None, _columns("Add them from --labels, unpenalized.", "--covariate")
+    ] = None
     weights: Annotated[str | None, _column("The rows' weights.")] = None
-    offset: Annotated[str | None, _column("Added to the linear predictor.")] = None
     impute: Annotated[
         Literal["mean"] | None, _reading("mean", "Fill in missing features with the training rows' mean.")
     ] = None
@@ -149,7 +166,7 @@ class Analysis(Source):
     lasso_share: Annotated[float | None, _penalty("R", "For sparse-group: the lasso's share.")] = None
     uncovered: Annotated[
         Literal["drop", "singleton"] | None,
-        _penalty("HOW", "For overlap: drop features in no set, the default, or make each a singleton."),
+        _penalty("HOW", "For overlap and graph: drop features in no set or edge, or make each a singleton."),
     ] = None
     norm: Annotated[float | None, _penalty("N", "For cap and tree: above 1, up to inf; 2 by default.")] = None
     signed: Annotated[
@@ -163,8 +180,11 @@ class Analysis(Source):
     min_maf: Annotated[float, _genotypes("F", "Drop variants whose rarer allele is less frequent.")] = 0
     min_call_rate: Annotated[float, _genotypes("F", "Drop variants called in a smaller share.")] = 0
 
-    folds: Annotated[int, _tuning("N", "The number of folds.")] = 10
-    fold_groups: Annotated[str | None, _tuning("COL", "Rows that share a value stay together.")] = None
+    split: Annotated[str | None, _samples("COL", "Holds train, validation and test.")] = None
+    folds: Annotated[int | None, _tuning("N", "The number of folds; 10 by default.")] = None
+    fold_groups: Annotated[
+        str | None, _tuning("COL", "Rows that share a value stay together. By default, subjects do.")
+    ] = None
     rule: Annotated[
         Literal["min", "1se"],
         _tuning("min|1se", "The best model, or the simplest within one standard error."),
@@ -174,11 +194,16 @@ class Analysis(Source):
     seed: Annotated[int, _tuning("N", "Decides the folds and splits.")] = 0
     threads: Annotated[int | None, _tuning("N", "By default all cores. The result is the same.")] = None
     json: Annotated[bool, _output(None, "Print one JSON object, not a summary.", "--json")] = False
+    replace: Annotated[bool, _output(None, "Even if --out has another target's results.", "--replace")] = (
+        False
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
 class Fit(Analysis):
     """Cross-validate a model, and write model.npz, coefficients.csv and report.html.
+
+    COLS is a name, a,b or PC1-PC10 or 'lh_*', and its option may be repeated.
 
     \b
     Examples:
@@ -235,7 +260,13 @@ class Predict(Source, _Saved):
     genetic_only: Annotated[
         bool, _genotypes(None, "Only the variants' score: no intercept or covariates.", "--genetic-only")
     ] = False
-    max_unmatched: Annotated[float, _genotypes("F", "The share of the variants' weight that may lack.")] = 0.2
+    max_unmatched: Annotated[
+        float | None, _genotypes("F", "The share of the variants' weight that may lack; 0.2 by default.")
+    ] = None
+    strand: Annotated[
+        Literal["same", "other"] | None,
+        _genotypes("same|other", "Beside the training cohort's. By default it is inferred."),
+    ] = None
     survival_at: Annotated[
         list[float] | None, _output("TIME", "For cox: add the chance of no event by then. Repeatable.")
     ] = None
@@ -252,3 +283,4 @@ class Demo:
     """
 
     out: Annotated[Path | None, Option(metavar="DIR", help="Also write demo.csv, and what fit would.")] = None
+    replace: Annotated[bool, Option("--replace", help="Even if --out has another target's results.")] = False

@@ -1,11 +1,12 @@
 """What the commands leave on disk."""
 
 import os
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from shrinkpath.atomic import replacing
+from shrinkpath.checks import listing
 from shrinkpath.errors import InputError
 
 
@@ -31,6 +32,17 @@ def guarding(folder: Path, names: Collection[str], inputs: Iterable[Path]) -> It
         raise InputError(
             f"{error} Nothing was written: {folder / present[0]} is of an earlier run."
         ) from error
+
+
+def require_same_target(
+    folder: Path, names: Sequence[str], earlier: Sequence[str], targets: Sequence[str], replace: bool
+) -> None:
+    """A run replaces the files of an earlier one only if both predict the same, or if it is asked to."""
+    if not replace and list(earlier) != list(targets):
+        raise InputError(
+            f"{folder} holds results for {listing(earlier) or 'another target'}, and these are for "
+            f"{listing(targets)}. Choose another --out, or give --replace to lose {', '.join(names)}."
+        )
 
 
 def write_all(folder: Path, files: Mapping[str, bytes], stale: Iterable[str] = ()) -> None:

@@ -3,7 +3,6 @@
 import shlex
 import sys
 from collections.abc import Mapping
-from contextlib import suppress
 from io import BytesIO
 from pathlib import Path
 from typing import Any
@@ -11,41 +10,37 @@ from typing import Any
 import polars as pl
 
 from shrinkpath.checks import listing
-from shrinkpath.cli import dataset, terminal
+from shrinkpath.cli import terminal
+from shrinkpath.cli.analysis import Call
 from shrinkpath.cli.options import Fit
-from shrinkpath.cli.output import guarding, write_all
-from shrinkpath.cli.recipe import Recipe
-from shrinkpath.cli.wording import reworded
+from shrinkpath.cli.output import guarding, require_same_target, write_all
+from shrinkpath.cli.wording import reworded, rewording
+from shrinkpath.data.dataset import Dataset
 from shrinkpath.data.tables.reading import csv_text
 from shrinkpath.errors import InputError
 from shrinkpath.report import render
-from shrinkpath.results import Model
+from shrinkpath.results import Model, load
+from shrinkpath.results.setting import GUARANTEES
 from shrinkpath.selection import CrossValidation, cross_validate
 
 MODEL, COEFFICIENTS, REPORT, SCORES = FILES = "model.npz", "coefficients.csv", "report.html", "scores.txt"
 
 
 def run(options: Fit) -> None:
-    with guarding(options.out, FILES if options.is_bed else FILES[:-1], options.inputs()):
-        data = dataset.read(options)
-        with data.rewording:
-            cv = cross_validate(**data.arguments, measure=options.measure)
-        model, samples = cv.model(options.rule), data.samples
-        recipe = Recipe(
-            targets=data.target.names,
-            strata=options.strata,
-            id=options.id or next(iter(samples.id_columns), None) if len(samples.id_columns) < 2 else None,
-            transpose=bool(options.transpose),
-            missing=options.missing or [],
-            wrote_scores=options.is_bed,
-        )
-        facts = _with_features(data.facts, model, options)
-        files = outputs(cv, options.rule, recipe, options.data[0].name, facts)
-        write_all(options.out, files, stale(options.out, files, options.inputs()))
+    with guarding(options.out, FILES, options.inputs()):
+        call = Call.of(options)
+        stale = replaced_files(options.out, call.data, options.replace)
+        with rewording():
+            cv = cross_validate(call.data, **call.arguments, measure=options.measure)
+            model = cv.model(options.rule)
+            test = call.data.test and evaluate(model, call.data.test, options.measure)
+        facts = call.facts() | ({"Test": _told(test)} if test else {})
+        files = outputs(cv, options.rule, options.data[0].name, facts)
+        write_all(options.out, files, set(stale).difference(files))
     if options.json:
-        terminal.show_json(data.description() | _description(cv, options.rule, recipe))
+        terminal.show_json(call.description() | _description(cv, options.rule) | {"test": test})
         return
-    effects, groups = _effects(model, recipe), model.selected_groups
+    effects, groups = _effects(model), model.selected_groups
     terminal.show(
         terminal.facts(facts),
         *overview(cv, options.rule),
@@ -55,32 +50,41 @@ def run(options: Fit) -> None:
     )
 
 
-def outputs(
-    cv: CrossValidation, rule: str, recipe: Recipe, title: str, facts: Mapping[str, str]
-) -> dict[str, bytes]:
+def outputs(cv: CrossValidation, rule: str, title: str, facts: Mapping[str, str]) -> dict[str, bytes]:
     model, command = cv.model(rule), shlex.join(["shrinkpath", *sys.argv[1:]])
-    coefficients = _effects(model, recipe).drop("standardized", "group", strict=False)
-    notes = dataset.lookalikes(model.levels)
-    page = render(
-        cv, title=title, rule=rule, summary=facts, notes=notes, responses=recipe.targets, command=command
-    )
+    coefficients = _effects(model).drop("standardized", "group", strict=False)
+    model.save(saved := BytesIO())
     files = {
-        MODEL: recipe.saved_with(model),
+        MODEL: saved.getvalue(),
         COEFFICIENTS: csv_text(coefficients).encode(),
-        REPORT: page.encode(),
+        REPORT: render(cv, title=title, rule=rule, summary=facts, command=command).encode(),
     }
-    if recipe.wrote_scores:
+    if model.has_variants:
         model.write_scores(scores := BytesIO())
         files[SCORES] = scores.getvalue()
     return files
 
 
-def stale(folder: Path, files: Mapping[str, bytes], inputs: list[Path]) -> list[str]:
-    """The scores of the model that is about to be replaced. Anyone else's scores.txt stays."""
-    with suppress(InputError, OSError):
-        if SCORES not in files and Recipe.of(folder / MODEL).wrote_scores:
-            return [] if any(map((folder / SCORES).samefile, inputs)) else [SCORES]
-    return []
+def replaced_files(folder: Path, data: Dataset, replace: bool) -> list[str]:
+    """Those of an earlier fit, if that may be replaced. Anyone else's scores.txt stays."""
+    if not (folder / MODEL).is_file():
+        return []
+    try:
+        earlier = load(folder / MODEL)
+    except InputError:
+        require_same_target(folder, FILES[:-1], (), data.recipe.targets, replace)
+        return []
+    names = FILES if earlier.has_variants and earlier.recipe.targets else FILES[:-1]
+    require_same_target(folder, names, earlier.recipe.targets, data.recipe.targets, replace)
+    return list(names)
+
+
+def evaluate(model: Model, test: Dataset, measure: str) -> dict[str, Any]:
+    return {"n_samples": len(test), "measure": measure, "score": terminal.finite(model.score(test, measure))}
+
+
+def _told(test: dict[str, Any]) -> str:
+    return f"{test['measure']} {terminal.text(test['score'])} on the {test['n_samples']:,} test samples"
 
 
 def overview(cv: CrossValidation, rule: str) -> list[Any]:
@@ -91,7 +95,7 @@ def overview(cv: CrossValidation, rule: str) -> list[Any]:
     ]
     header = [f"{cv.n_folds}-fold rule", "lambda", cv.measure, "se", "selected"]
     certificate = (
-        f"{cv.path.converged.sum()} of {len(cv.path)} lambdas are certified "
+        f"{cv.path.converged.sum()} of {len(cv.path)} lambdas are {GUARANTEES[cv.path.guarantee]} "
         f"(worst violation {cv.path.violation.max():.0e})."
     )
     return [terminal.table(header, rows), terminal.lines([certificate, *_notes(cv)])]
@@ -103,31 +107,19 @@ def _places(cv: CrossValidation) -> dict[str, int]:
 
 def _notes(cv: CrossValidation) -> list[str]:
     blend = [f"The model is {cv.blend:.0%} the penalized fit, and the rest its refit."] * (cv.blend < 1)
-    return [*dataset.lookalikes(cv.path.levels), *blend, *map(reworded, [*cv.path.notes, *cv.notes])]
+    return [*blend, *map(reworded, [*cv.path.notes, *cv.notes])]
 
 
-def _with_features(facts: dict[str, str], model: Model, options: Fit) -> dict[str, str]:
-    features = f"{len(model.feature_names):,}"
-    if model.levels:
-        features += f", with a dummy for the levels of {listing([*model.levels])}"
-    features += "; missing values are the training rows' mean" * bool(model.impute)
-    rows = list(facts.items())
-    rows.insert([*facts].index("Samples") + 1, ("Features", features))
-    hint = ". --positive picks the other class" * (options.positive is None)
-    modelled = {} if model.positive is None else {"Target": f"{facts['Target']} is {model.positive!r}{hint}"}
-    return dict(rows) | modelled
-
-
-def _effects(model: Model, recipe: Recipe) -> pl.DataFrame:
+def _effects(model: Model) -> pl.DataFrame:
     frame = model.to_frame()
     if "response" in frame.columns:
-        frame = frame.with_columns(response=pl.Series(recipe.targets)[frame["response"]])
+        frame = frame.with_columns(response=pl.Series(model.output_names)[frame["response"]])
     return frame
 
 
-def _description(cv: CrossValidation, rule: str, recipe: Recipe) -> dict[str, Any]:
+def _description(cv: CrossValidation, rule: str) -> dict[str, Any]:
     model, k = cv.model(rule), _places(cv)[rule]
-    outputs = recipe.targets if model.classes is None else model.classes.tolist()
+    outputs = model.output_names
     selected = model.selected
     coef = dict(zip((model.feature_names[j] for j in selected), model.coef[selected], strict=True))
 

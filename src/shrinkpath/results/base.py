@@ -9,6 +9,7 @@ from shrinkpath import checks
 from shrinkpath.arrays import Array, Floats
 from shrinkpath.errors import ON_COMMAND_LINE, InputError, option
 from shrinkpath.inputs import in_task, is_by_task
+from shrinkpath.inputs.dataset import predicts_dataset
 from shrinkpath.inputs.new_rows import NewRows
 from shrinkpath.inputs.recipe import Recipe
 from shrinkpath.penalties import Penalty, Stepwise
@@ -115,6 +116,11 @@ class Result:
         return classes.labels[classes.positive].item() if classes and classes.positive is not None else None
 
     @property
+    def has_variants(self) -> bool:
+        """Whether it was fitted on genotypes, and knows their alleles."""
+        return self._setting.panel is not None
+
+    @property
     def has_offset(self) -> bool:
         """Whether it was fitted with an offset."""
         return self._setting.has_offset
@@ -129,6 +135,7 @@ class Result:
         """What to know of the fit, such as levels that were left out, or members of sets that X lacks."""
         return self._setting.notes
 
+    @predicts_dataset
     def match(
         self, genotypes: Any, max_unmatched: float = MAX_UNMATCHED, strand: str | None = None
     ) -> Matched:

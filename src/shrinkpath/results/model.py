@@ -11,6 +11,7 @@ from shrinkpath.errors import InputError
 from shrinkpath.families import Cox
 from shrinkpath.inputs import column_names, is_by_task
 from shrinkpath.inputs.arguments import task_of_rows
+from shrinkpath.inputs.dataset import BaseDataset, predicts_dataset
 from shrinkpath.inputs.frames import select
 from shrinkpath.inputs.targets import read_target
 from shrinkpath.measures import as_measure
@@ -65,6 +66,15 @@ class Model(Result):
         return self._setting.covariates(self.selected)
 
     @property
+    def output_names(self) -> list[Any]:
+        """The labels of several classes, or the names of several responses where those had any."""
+        setting = self._setting
+        names = setting.responses or (
+            setting.recipe.targets if np.ndim(self.intercept) and not setting.classes else ()
+        )
+        return list(names) or self._outputs().tolist()
+
+    @property
     def n_selected(self) -> int:
         """How many penalized columns have a non-zero coefficient."""
         return int(self._solution.n_selected[0])
@@ -84,6 +94,7 @@ class Model(Result):
         """Whether `violation` is at most the fit's `tol`."""
         return self.violation <= self._setting.tol
 
+    @predicts_dataset
     def predict(self, X: Any, kind: str = "response", offset: Any = None, feature_names: Any = None) -> Any:
         """The mean ("response"), the linear predictor ("link") or the likelier label ("class") of each row.
 
@@ -100,10 +111,12 @@ class Model(Result):
 
     def genetic_score(self, genotypes: Any) -> Floats:
         """The variants' part of the linear predictor: without the intercept, and needing no covariates."""
+        genotypes = genotypes.X if isinstance(genotypes, BaseDataset) else genotypes
         solution, matrix = self._matched(genotypes).aligned(genetic_only=True)
         n = matrix.shape[0]
         return link(solution, matrix, np.arange(n), np.zeros((n, *solution.values.shape[2:])))[:, 0]
 
+    @predicts_dataset
     def survival(
         self, X: Any, times: Any, strata: Any = None, offset: Any = None, feature_names: Any = None
     ) -> Floats:
@@ -124,10 +137,11 @@ class Model(Result):
         times = checks.numbers(times, "times", "position")
         return self._baseline.survival(eta, times, stratum_codes(strata, family.levels, len(eta)))
 
+    @predicts_dataset
     def score(
         self,
         X: Any,
-        y: Any,
+        y: Any = None,
         measure: str = "deviance",
         weights: Any = None,
         offset: Any = None,

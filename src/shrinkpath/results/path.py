@@ -11,6 +11,7 @@ from shrinkpath import checks
 from shrinkpath.arrays import Array, Flags, Floats, Ints
 from shrinkpath.display import table
 from shrinkpath.errors import InputError
+from shrinkpath.inputs.dataset import predicts_dataset
 from shrinkpath.problem import Problem
 from shrinkpath.results import archive, criteria
 from shrinkpath.results.base import Result, lambda_axis
@@ -162,6 +163,7 @@ class Path(Result):
             )
         return self._refit
 
+    @predicts_dataset
     def predict(self, X: Any, kind: str = "response", offset: Any = None, feature_names: Any = None) -> Any:
         """As `Model.predict`, with a column per lambda."""
         return self._predict(X, kind, offset, feature_names, slice(None))

@@ -6,6 +6,7 @@ from typing import Any
 from shrinkpath import checks
 from shrinkpath.families import Family
 from shrinkpath.fitting import prepare_like_fit
+from shrinkpath.inputs.dataset import takes_dataset
 from shrinkpath.measures import as_measure
 from shrinkpath.penalties import Lasso, Penalty
 from shrinkpath.selection.curve import CrossValidation
@@ -17,9 +18,10 @@ from shrinkpath.selection.scoring import require_fits, require_scores
 from shrinkpath.selection.tuning import Tuner
 
 
+@takes_dataset()
 def cross_validate(
     X: Any,
-    y: Any,
+    y: Any = None,
     family: str | Family = "gaussian",
     penalty: Penalty | Sequence[Penalty] = Lasso(),
     *,

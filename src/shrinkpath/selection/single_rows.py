@@ -12,6 +12,7 @@ from shrinkpath.arrays import Floats, Ints
 from shrinkpath.errors import InputError, option
 from shrinkpath.families import Family
 from shrinkpath.fitting import as_path, prepare_like_fit
+from shrinkpath.inputs.dataset import takes_dataset
 from shrinkpath.measures import MEASURES, Measure, as_measure
 from shrinkpath.penalties import Lasso, Penalty, Stepwise
 from shrinkpath.problem import Problem
@@ -30,9 +31,10 @@ from shrinkpath.solver import Solution
 MOST_SCORES = 2000  # more rows than this share their scores, which leaves the mean as it is
 
 
+@takes_dataset(unused=("folds",))
 def leave_one_out(
     X: Any,
-    y: Any,
+    y: Any = None,
     family: str | Family = "gaussian",
     penalty: Penalty | Sequence[Penalty] = Lasso(),
     *,

@@ -18,6 +18,7 @@ from shrinkpath.display import SHOWN, table, unshown
 from shrinkpath.errors import InputError
 from shrinkpath.families import Family
 from shrinkpath.fitting import prepare_like_fit
+from shrinkpath.inputs.dataset import takes_dataset
 from shrinkpath.measures import as_measure
 from shrinkpath.penalties import GraphLasso, Lasso, Penalty
 from shrinkpath.problem import Problem
@@ -35,9 +36,10 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
+@takes_dataset(unused=("folds",))
 def stability_selection(
     X: Any,
-    y: Any,
+    y: Any = None,
     family: str | Family = "gaussian",
     penalty: Penalty = Lasso(),
     *,

@@ -11,6 +11,7 @@ from shrinkpath import checks
 from shrinkpath.errors import InputError, option
 from shrinkpath.families import Family
 from shrinkpath.fitting import prepare_like_fit
+from shrinkpath.inputs.dataset import takes_dataset
 from shrinkpath.measures import Measure, as_measure
 from shrinkpath.penalties import Lasso, Penalty
 from shrinkpath.problem import Problem
@@ -27,9 +28,10 @@ from shrinkpath.selection.tuning import Tuner
 from shrinkpath.selection.unpenalized import fit_baseline
 
 
+@takes_dataset(unused=("folds",))
 def assess(
     X: Any,
-    y: Any,
+    y: Any = None,
     family: str | Family = "gaussian",
     penalty: Penalty | Sequence[Penalty] = Lasso(),
     *,
@@ -69,11 +71,12 @@ def assess(
     return compare(penalties={"": penalty}, **options, **fit_options)[""]
 
 
+@takes_dataset(unused=("folds",))
 def compare(
     X: Any,
-    y: Any,
-    family: str | Family,
-    penalties: Mapping[str, Any],
+    y: Any = None,
+    family: str | Family = "gaussian",
+    penalties: Mapping[str, Any] | None = None,
     *,
     scheme: str = "split",
     repeats: int = 100,

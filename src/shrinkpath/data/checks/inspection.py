@@ -1,0 +1,106 @@
+"""Everything that the values of a study must pass before it is fitted, with one stop for all that fails."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import polars as pl
+
+from shrinkpath.arrays import Ints
+from shrinkpath.data.checks import serial_numbers, target_copies
+from shrinkpath.data.checks.coded_levels import coded_covariates
+from shrinkpath.data.checks.missing_codes import missing_codes
+from shrinkpath.data.checks.numbers import Numbers
+from shrinkpath.data.checks.related_rows import RelatedRows
+from shrinkpath.data.checks.subjects import find_subjects
+from shrinkpath.data.features import Columns
+from shrinkpath.data.study import Study
+from shrinkpath.data.target import Target
+from shrinkpath.designs.dense import DenseMatrix
+from shrinkpath.errors import InputError
+from shrinkpath.inputs import Frame, as_matrix
+from shrinkpath.inputs.copies import copied_rows
+
+MOST_FINDINGS = 12
+
+
+class Inspection(NamedTuple):
+    fold_groups: pl.Series | None = None
+    has_subjects: bool = False  # if not, the groups are identical rows, which a fit finds by itself
+    kept_together: str = ""  # for the summary
+    kept_copies: Sequence[str] = ()  # of the target, which the caller insisted on
+
+
+def inspect(study: Study, target: Target, columns: Columns, split: pl.Series) -> Inspection:
+    """Also takes out of `columns` what turns out to be an ID, and spells each level in one way."""
+    roles, outcomes = study.roles, target.outcomes
+    insisted = [*roles.keep, *roles.numeric]
+    subjects = find_subjects(study.samples, roles, outcomes, columns.ids)
+    for each in subjects:
+        if each.in_source and each.column.name in columns.frame:
+            columns.leave_out_id(each.column.name)
+    findings = columns.unify_levels([*roles.keep, *roles.categorical])
+    numbers = Numbers(columns.frame)
+    findings += _unusable_text(study, numbers)
+    findings += missing_codes([numbers, _beside_features(study, target)], insisted)
+
+    serial = serial_numbers.serial_numbers(numbers, [*insisted, *roles.free])
+    doubtful = [name for name in serial if serial_numbers.follows_target(columns.frame[name], outcomes)]
+    findings += map(serial_numbers.sentence, doubtful)
+    for name in columns.frame.columns[:1]:  # rising numbers in front are an ID, if nothing depends on it
+        if (
+            name in serial
+            and name not in doubtful
+            and columns.frame[name].is_sorted()
+            and columns.frame.width > 1
+        ):
+            columns.leave_out_id(name)
+
+    related = RelatedRows(study, subjects, _copied_rows(study, numbers))
+    copies = target_copies.target_copies(numbers, outcomes, related.groupings())
+    findings += target_copies.sentences(
+        {x: y for x, y in copies.items() if x not in (*roles.keep, *doubtful)}
+    )
+    free = [columns.frame[name] for name in roles.free if name in columns.frame and name not in insisted]
+    findings += coded_covariates(free, outcomes, related.codes)
+    findings += related.divided(split) + related.lone_classes(target)
+    if findings:
+        raise stop(findings)
+    return Inspection(
+        fold_groups=related.fold_groups(),
+        has_subjects=bool(subjects) or related.given is not None,
+        kept_together=related.told(),
+        kept_copies=[name for name in copies if name in roles.keep],
+    )
+
+
+def stop(findings: list[str]) -> InputError:
+    if len(findings) == 1:
+        return InputError(findings[0])
+    more = f"\n... and {len(findings) - MOST_FINDINGS:,} more." * (len(findings) > MOST_FINDINGS)
+    listed = "".join(f"\n- {finding}" for finding in findings[:MOST_FINDINGS])
+    return InputError(f"{len(findings):,} things in the data need to be settled:{listed}{more}")
+
+
+def _unusable_text(study: Study, numbers: Numbers) -> list[str]:
+    """What a fit would refuse, one column at a time."""
+    findings = []
+    for name in numbers.others:
+        try:
+            with study.explaining():
+                Frame(numbers.frame[name].to_frame()).categoricals()
+        except InputError as error:
+            findings.append(str(error))
+    return findings
+
+
+def _beside_features(study: Study, target: Target) -> Numbers:
+    """The columns of numbers with another role. Classes that are numbers may have a code among them too."""
+    others = (name for role, name in study.roles.single.items() if role in ("weights", "offset", "start"))
+    names = dict.fromkeys([*(outcome.name for outcome in target.outcomes), *others])
+    return Numbers(pl.DataFrame([study.samples.column(name) for name in names]))
+
+
+def _copied_rows(study: Study, numbers: Numbers) -> Ints | None:
+    if study.source.own_features:
+        return copied_rows(as_matrix(study.source.features(study.samples.rows, pl.DataFrame())))
+    return copied_rows(DenseMatrix(numbers.values.T)) if len(numbers.values) else None

@@ -1,0 +1,117 @@
+"""The rows that belong to one subject or family, and that folds must therefore keep together."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from shrinkpath.arrays import Ints
+from shrinkpath.data.checks import evidence
+from shrinkpath.data.checks.evidence import codes_of, count, crossed, settles
+from shrinkpath.data.checks.target_copies import is_measurement
+from shrinkpath.data.identifiers import (
+    BEING,
+    MANY,
+    NAMED,
+    UNIT,
+    identifiers,
+    plink_ids,
+    text_columns,
+)
+from shrinkpath.data.joining import Joined
+from shrinkpath.data.roles import Roles
+from shrinkpath.data.samples import Samples
+from shrinkpath.inputs.groups import merged
+
+SUBJECT = re.compile(rf".*({BEING}).*|#?[fi]?id|(e|pt|u?subj)_?id|mrn|seqn", re.IGNORECASE)
+NEARLY_ALL = 0.9  # of the samples, whose common FID then says nothing
+FEWEST = 5  # values of a label that settles the target, below which it is taken for a finer diagnosis
+MOST_ROWS = 10  # of a subject, on average, where only the target's resemblance shows it to be one
+
+
+class Subjects(NamedTuple):
+    column: pl.Series
+    codes: Ints  # from 0, and with one of its own for each sample that has no value
+    is_sure: bool  # by its name or by the target, where other repeated IDs may be of visits or batches
+    in_source: bool
+
+
+def find_subjects(
+    samples: Samples, roles: Roles, outcomes: Sequence[pl.Series], ids: Collection[str]
+) -> list[Subjects]:
+    """The columns of any table whose repeated values are subjects. `ids` are those of the source.
+
+    Of two that cross each other, as subjects and visits do, only the likelier is taken.
+    """
+    found = [each for home in samples.joined for each in _candidates(samples, home, roles, outcomes, ids)]
+    chosen: list[Subjects] = []
+    for each in sorted(found, key=lambda each: (not each.is_sure, -count(each.codes))):
+        if (before := merged(*(own.codes for own in chosen))) is None:
+            chosen.append(each)
+        elif not settles(each.codes, before) or each.in_source:
+            together = merged(before, each.codes)
+            assert together is not None
+            chosen += [each] * (2 * count(together) > min(count(before), count(each.codes)))
+    return chosen
+
+
+def _candidates(
+    samples: Samples, home: Joined, roles: Roles, outcomes: Sequence[pl.Series], source_ids: Collection[str]
+) -> Iterator[Subjects]:
+    """Numbers in the source are features or IDs, but any column of the labels may hold subjects."""
+    frame, in_source = home.table.frame, home is samples.source
+    ids = {*source_ids} if in_source else {*identifiers(frame)}
+    names = [*source_ids, *text_columns(frame)] if in_source else frame.columns
+    exempt, y = {*roles.no_ids, *roles.ignore}, crossed(*map(codes_of, outcomes))
+    for name in dict.fromkeys(names):
+        if name in exempt or frame[name].dtype.is_nested():
+            continue
+        x = codes_of(column := _subject_column(samples, home, name))
+        groups = np.unique(np.where(x < 0, -1 - np.arange(len(x)), x), return_inverse=True)[1]
+        if not 1 < count(groups) < len(x):
+            continue
+        is_id, size = name in ids, count(x)
+        fewest = 3 if is_id else MANY + 1 if in_source else FEWEST
+        is_named = name == roles.single.get("id") or (is_id and bool(SUBJECT.fullmatch(name)))
+        is_sure = is_named or (size >= fewest and _shares_target(column, x, y, outcomes))
+        is_plausible = re.search(UNIT, name, re.IGNORECASE) or (
+            size > MANY and (in_source or NAMED.fullmatch(name))
+        )
+        if is_sure or (is_id and is_plausible):
+            yield Subjects(column, groups, is_sure, in_source)
+
+
+def _subject_column(samples: Samples, home: Joined, name: str) -> pl.Series:
+    """Under PLINK's rules an FID of 0 is no family, and an IID names a person only within its family."""
+    column, pair = samples.column(name, home), plink_ids(home.names)
+    if len(pair) < 2 or name not in pair:
+        return column
+    family = samples.written(pair[0], home)
+    if name == pair[1]:
+        return (family + " " + samples.written(name, home)).alias(name)
+    usual = family == family.mode()[0]
+    return family.set((family == "0") | (usual & (usual.sum() > NEARLY_ALL * len(family))), None)
+
+
+def _shares_target(column: pl.Series, x: Ints, y: Ints, outcomes: Sequence[pl.Series]) -> bool:
+    """Whether the rows of each value have the same target or a similar one, as a subject's rows do."""
+    classes = [codes_of(each) for each in outcomes if not each.dtype.is_float()]
+    if len(classes) == len(outcomes) and lone_class(x, y) is not None:
+        return False
+    if evidence.log_chance_to_settle(x, y) < 2 * evidence.UNLIKELY:
+        if len(classes) == len(outcomes):
+            return not is_measurement(column, x, y)
+        is_copy = column.dtype.is_numeric() and evidence.is_monotone(x, codes_of(outcomes[0]))
+        return count(x) > MANY and not is_copy
+    if column.dtype.is_numeric() or count(x) <= max(MANY, len(x) / MOST_ROWS):
+        return False
+    return evidence.differs_by_level(x[x >= 0], evidence.as_numbers(outcomes)[x >= 0]) < 1e-6
+
+
+def lone_class(groups: Ints, y: Ints) -> int | None:
+    """A row of a class that only one group has, so that no fold can both train and test on that class."""
+    firsts = np.unique(crossed(groups, y), return_index=True)[1]
+    lone = np.bincount(y[firsts])[y] == 1
+    return int(lone.argmax()) if lone.any() else None
