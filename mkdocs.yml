@@ -5,6 +5,7 @@ use_directory_urls: false
 nav:
   - Getting started:
       - First steps: index.md
+      - A study's data: dataset.md
       - The methods in pictures: guide.md
       - Categorical columns and missing values: columns.md
       - Paths, models and their files: results.md

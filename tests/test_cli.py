@@ -151,6 +151,34 @@ def test_a_failed_run_leaves_the_earlier_one_whole_and_says_so(run, table, tmp_p
     assert "no writable folder" in run("fit data.csv --target y --out data.csv/o", status=2)
 
 
+@pytest.mark.parametrize("command", ["fit", "assess --repeats 2"])
+def test_results_for_another_target_are_replaced_only_when_asked(run, table, tmp_path, command):
+    line = f"{command} data.csv --folds 3 --out o --target"
+    run(f"{line} y")
+    run(f"{line} y --seed 1")
+    before = {file: file.read_bytes() for file in (tmp_path / "o").iterdir()}
+    assert "results for 'y', and these are for 'g0'" in run(f"{line} g0", status=2)
+    assert {file: file.read_bytes() for file in before} == before
+    run(f"{line} g0 --replace")
+    assert all(file.read_bytes() != content for file, content in before.items())
+
+
+def test_no_option_is_ignored(run, table):
+    assert "--weights takes one value" in run("fit data.csv --target y --weights g0 --weights g1", status=2)
+    assert "--exclude is for a .bed" in run("fit data.csv --target y --exclude data.csv", status=2)
+    run("fit data.csv --target y --folds 3 --out o")
+    for stray in ("--max-unmatched 0", "--strand same", "--offset g0"):
+        assert stray.split()[0] in run(f"predict o/model.npz data.csv {stray}", status=2)
+
+
+@pytest.mark.parametrize(
+    ("penalty", "told"), [("lasso", "optimal"), ("mcp", "stationary"), ("stepwise", "greedy")]
+)
+def test_only_an_optimum_is_called_one(run, table, penalty, told):
+    summary = run(f"fit data.csv --target y --folds 3 --penalty {penalty}")
+    assert (told in summary, "certified" in summary) == (True, penalty == "lasso")
+
+
 def test_a_model_that_was_saved_from_python_predicts_too(run, table):
     model = sh.fit(table.drop("y"), table["y"])[30]
     model.save("m.npz")

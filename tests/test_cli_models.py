@@ -96,4 +96,5 @@ def test_survival(run, table, rng, codes, options):
     assert_same(output, model, NAMES)
     predicted, X = table_of(run("predict o/model.npz data.csv --survival-at 2.5")), table[NAMES].to_numpy()
     assert_allclose(predicted["prediction"], model.predict(X))
+    assert_allclose(predicted["link"], X @ model.coef)
     assert_allclose(predicted["survival_2.5"], model.survival(X, 2.5, site)[:, 0])

@@ -11,7 +11,7 @@ from shrinkpath.cli import choices, terminal
 from shrinkpath.cli.analysis import Call
 from shrinkpath.cli.options import Assess
 from shrinkpath.cli.output import guarding, require_same_target, write_all
-from shrinkpath.cli.wording import rewording
+from shrinkpath.cli.wording import reworded, rewording
 from shrinkpath.data.tables.reading import csv_text
 from shrinkpath.errors import InputError, option
 from shrinkpath.selection import Assessment, assess
@@ -51,7 +51,7 @@ def run(options: Assess) -> None:
                 f"and selects a median of {np.median(result.n_selected):g} of the "
                 f"{len(result.feature_names):,} features.",
                 "The baseline has the unpenalized features alone, if there are any.",
-                *result.notes,
+                *map(reworded, result.notes),
             ]
         ),
         terminal.table(splits.columns, splits.rows()) if result.groups else None,
@@ -74,6 +74,7 @@ def _description(result: Assessment, chosen: pl.DataFrame) -> dict[str, Any]:
         "measure": result.measure,
         "mean": terminal.finite(result.score),
         "baseline_mean": terminal.finite(result.baseline_score),
+        "notes": [*map(reworded, result.notes)],
         "scores": [*map(terminal.finite, result.scores)],
         "baseline": [*map(terminal.finite, result.baseline)],
         "frequency": dict(chosen["feature", "frequency"].rows()),

@@ -8,6 +8,7 @@ import polars as pl
 
 from shrinkpath.checks import between
 from shrinkpath.cli.analysis import dataset
+from shrinkpath.cli.choices import given
 from shrinkpath.cli.options import Predict
 from shrinkpath.cli.output import guarding, write_all
 from shrinkpath.cli.wording import rewording
@@ -55,11 +56,7 @@ def _load(options: Predict) -> Model:
 def _predict(options: Predict, model: Model, data: Dataset) -> tuple[dict[str, Any], list[str]]:
     """The output's columns, and what to tell of the variants."""
     is_genetic = isinstance(data.X, Genotypes)
-    stray = [
-        name
-        for name in ("genetic_only", "max_unmatched", "strand")
-        if getattr(options, name) not in (None, False)
-    ]
+    stray = ["genetic_only"] if options.genetic_only else [*given(options, ("max_unmatched", "strand"))]
     if stray and not is_genetic:
         raise InputError(f"{option(stray[0])} is for a .bed, and {options.data[0]} is a table.")
     limit = between(

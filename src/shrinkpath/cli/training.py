@@ -91,7 +91,7 @@ def overview(cv: CrossValidation, rule: str) -> list[Any]:
     """Both rules' models, and how far to trust them."""
     rows = [
         [name + " (chosen)" * (name == rule), cv.lambdas[k], cv.mean[k], cv.se[k], int(cv.path.n_selected[k])]
-        for name, k in _places(cv).items()
+        for name, k in (("min", cv.index("min")), ("1se", cv.index("1se")))
     ]
     header = [f"{cv.n_folds}-fold rule", "lambda", cv.measure, "se", "selected"]
     certificate = (
@@ -99,10 +99,6 @@ def overview(cv: CrossValidation, rule: str) -> list[Any]:
         f"(worst violation {cv.path.violation.max():.0e})."
     )
     return [terminal.table(header, rows), terminal.lines([certificate, *_notes(cv)])]
-
-
-def _places(cv: CrossValidation) -> dict[str, int]:
-    return {rule: cv.index(rule) for rule in ("min", "1se")}
 
 
 def _notes(cv: CrossValidation) -> list[str]:
@@ -118,7 +114,7 @@ def _effects(model: Model) -> pl.DataFrame:
 
 
 def _description(cv: CrossValidation, rule: str) -> dict[str, Any]:
-    model, k = cv.model(rule), _places(cv)[rule]
+    model, k = cv.model(rule), cv.index(rule)
     outputs = model.output_names
     selected = model.selected
     coef = dict(zip((model.feature_names[j] for j in selected), model.coef[selected], strict=True))

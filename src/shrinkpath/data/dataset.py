@@ -192,7 +192,9 @@ class Dataset(BaseDataset):
             id=single.get("id") or (self._id_names[0] if len(self._id_names) == 1 else None),
             transpose=study.source.table.transposed,
             missing=tuple(study.options.missing),
-            numeric=(*study.roles.numeric, *study.roles.keep),
+            numeric=tuple(
+                name for name in (*study.roles.numeric, *study.roles.keep) if name in study.samples.names
+            ),
         )
 
     def _as_test(self, mask: pl.Series) -> Self:
