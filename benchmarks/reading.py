@@ -27,6 +27,13 @@ CASES = {  # rows, columns and way of writing
     "decimal-commas": (500, 50_000, "as a German Excel does"),
     "tall": (100_000, 20, "plain"),
     "taller": (1_000_000, 20, "plain"),
+    "tall-commas": (1_000_000, 20, "as a German Excel does"),
+    "untidy": (1_000_000, 20, "by hand"),
+}
+SITES = ["Köln", "Oslo", "Portland, Maine"]
+TOLD = {  # what read_csv cannot find by itself
+    "as a German Excel does": {"separator": ";", "decimal_comma": True},
+    "by hand": {"skip_lines": 1, "null_values": "NA"},
 }
 
 
@@ -39,6 +46,19 @@ def write(file: Path, height: int, width: int, way: str) -> None:
         for i in range(height):
             line = separator.join([text(f"s{i}"), *map(str, rng.standard_normal(width).round(4).tolist())])
             print(line.replace(".", ",") if "German" in way else line, file=stream)
+
+
+def write_untidy(file: Path, height: int, width: int) -> None:
+    """With a title, Windows' line ends, quoted IDs, a column of words, and NA in a twentieth of the cells."""
+    rng = np.random.default_rng(0)
+    numbers = rng.standard_normal((height, width)).round(4)
+    numbers[rng.random(numbers.shape) < 0.05] = np.nan
+    text = pl.DataFrame({"id": [f"s{i}" for i in range(height)], "site": rng.choice(SITES, height)})
+    frame = text.hstack(pl.DataFrame(numbers, nan_to_null=True))
+    with file.open("wb") as stream:
+        stream.write(b"Trial 7\r\n")
+        stream.flush()
+        frame.write_csv(stream, line_terminator="\r\n", null_value="NA", quote_style="non_numeric")
 
 
 def peak() -> int:
@@ -62,11 +82,11 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder, fresh:
         for name in arguments.only:
             height, width, way = CASES[name]
-            write(file := Path(folder) / "table.csv", height, width, way)
-            dialect = {"separator": ";", "decimal_comma": True} if "German" in way else {}
+            file = Path(folder) / "table.csv"
+            (write_untidy if way == "by hand" else partial(write, way=way))(file, height, width)
             readers = (
                 partial(read_table, file, transpose=way == "transposed"),
-                partial(pl.read_csv, file, **dialect),
+                partial(pl.read_csv, file, **TOLD.get(way, {})),
             )
             rounds = [
                 [fresh.submit(measure, read).result() for read in readers] for _ in range(arguments.rounds)

@@ -10,17 +10,16 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
-import xlsxwriter
 from cohorts import real_file
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 from polars.testing import assert_frame_equal
+from saved import parquet, workbook, zipped
 
 import shrinkpath as sh
 from shrinkpath.data import content
-from shrinkpath.data.tables.positions import row_lines
-from shrinkpath.data.tables.reading import ROW_NAMES, csv_text
+from shrinkpath.data.tables.reading import ROW_NAMES, csv_text, open_table
 
 TEXT = "id,site,dose,y\n007,Köln,0.25,1\n008,Oslo,NA,0\n009,Oslo,-1234.5,1\n"
 TABLE = pl.DataFrame(
@@ -45,27 +44,6 @@ def read(tmp_path_factory):
         return reader(file, **options)
 
     return read
-
-
-def workbook(corner=(0, 0), **sheets):
-    with xlsxwriter.Workbook(buffer := io.BytesIO(), {"in_memory": True}) as book:
-        for name, rows in sheets.items():
-            sheet = book.add_worksheet(name)
-            for i, row in rows.items() if isinstance(rows, dict) else enumerate(rows):
-                sheet.write_row(corner[0] + i, corner[1], row)
-    return buffer.getvalue()
-
-
-def parquet(frame):
-    frame.write_parquet(buffer := io.BytesIO())
-    return buffer.getvalue()
-
-
-def zipped(parts):
-    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
-        for name, text in parts.items():
-            archive.writestr(name, text)
-    return buffer.getvalue()
 
 
 SAME = {
@@ -94,6 +72,9 @@ SAME = {
     "empty columns": "".join(f",{line.replace(',', ',,', 1)},,\n" for line in TEXT.splitlines()),
     "a separator after each row": TEXT.replace("\n", ",\n").replace("y,", "y"),
     "a separator after the header": TEXT.replace("y\n", "y,\n"),
+    "stray semicolons": TEXT.replace("\n", ";;\n"),
+    "stray commas": GERMAN.replace("\n", ",\n").replace("y,", "y,,"),
+    "stray commas in a column of their own": GERMAN.replace("\n", ";,,\n").replace("y;,,", "y;"),
     "a title": "Trial 7, by site\n\n" + GERMAN,
     "a padded title": "Trial,,,\nExported:,2024,,\n" + TEXT,
     "a title of three cells": "Trial 7, by site, 2024\n" + TEXT,
@@ -187,6 +168,13 @@ def test_row_names_come_first_as_text(read, saved):
         ("a b c\nA|1 2 3\nB|2 4 5\n", {}, {"a": ["A|1", "B|2"], "b": [2, 4], "c": [3, 5]}),
         ("a,b\nx;y,1\nz;w,2\n", {}, {"a": ["x;y", "z;w"], "b": [1, 2]}),
         ("My edges\nfrom,to\na,b\n", {}, {"from": ["a"], "to": ["b"]}),
+        ("x^2,b\n1,2\n", {}, {"x^2": [1], "b": [2]}),
+        ("a,b\r1,2", {}, {"a": [1], "b": [2]}),
+        ("a\tb\n1\tx;\n2\ty;z;\n", {}, {"a": [1, 2], "b": ["x;", "y;z;"]}),
+        ("\ufeff1,2\n\n3,4\n", {"header": 0}, {"V1": [1, 3], "V2": [2, 4]}),
+        ("a§b\n1§x\ty\n", {"separator": "§"}, {"a": [1], "b": ["x\ty"]}),
+        ("a;b\n-200,0;x\n1,5;-200,00\n", {"missing": ["-200"]}, {"a": [None, 1.5], "b": ["x", None]}),
+        ("a\tb\n1,000\t2.5\n1\t1000\n", {"missing": ["1,000"]}, {"a": [None, 1], "b": [2.5, None]}),
         ("a:b\n1:2\n", {"separator": ":"}, {"a": [1], "b": [2]}),
         ("a,b\n-9.0,?\n1,2\n", {"missing": ["-9", "?"]}, {"a": [None, 1], "b": [None, 2]}),
         (parquet(pl.DataFrame({"a": [-9, 1]})), {"missing": [-9]}, {"a": [None, 1]}),
@@ -198,7 +186,7 @@ def test_row_names_come_first_as_text(read, saved):
         ("é,b\n1,2\n".encode("utf-16"), {"encoding": "utf-16"}, {"é": [1], "b": [2]}),
         (workbook(a=CELLS, b=[["p", 7], [1e-300, 1 / 3]]), {"sheet": "b"}, {"p": [1e-300], "7": [1 / 3]}),
         (workbook(a=[["n", "t"], [12, True]]), {"text": ["n"]}, {"n": ["12"], "t": ["TRUE"]}),
-        (parquet(pl.DataFrame({"d": [datetime.date(2024, 1, 2)]})), {}, {"d": ["2024-01-02"]}),
+        (parquet(pl.DataFrame({"d": [datetime.date(2024, 1, 2)]})), {}, {"d": [datetime.date(2024, 1, 2)]}),
     ],
     ids=lambda value: None if isinstance(value, str) else "",
 )
@@ -267,7 +255,6 @@ REFUSED = {
         "1,048,576 rows and 16,384 columns",
     ),
     "too many cells": ("a," * 99_999 + "a\n" + "1\n" * 4000, {}, "limits are 300,000,000 cells"),
-    "a gene twice": (GENES.replace("nan", "TP53"), ROWS, "more than one row named 'TP53'"),
     "a sample twice": (
         GENES.replace("\t0", "\ts").replace("s2", "s1"),
         ROWS,
@@ -318,10 +305,11 @@ def test_a_workbook_of_gigabytes_is_refused_by_its_directory(read):
 
 
 @pytest.mark.parametrize(
-    ("form", "lines"), [("a title", [4, 5, 6]), ("a workbook with a cover", [6, 7, 8]), ("Parquet", None)]
+    ("form", "last"),
+    [("a title", "line 6"), ("a workbook with a cover", "line 8"), ("Parquet", "data row 3")],
 )
-def test_the_lines_that_rows_come_from(read, form, lines):
-    assert read(SAME[form], row_lines, height=3) == lines
+def test_the_lines_that_rows_come_from(read, form, last):
+    assert read(SAME[form], open_table).place(2).startswith(f"{last} of ")
 
 
 def test_too_many_lines(read, monkeypatch):

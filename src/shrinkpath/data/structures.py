@@ -10,8 +10,9 @@ from typing import Any, NamedTuple
 import polars as pl
 
 from shrinkpath.checks import listing
+from shrinkpath.data.content import read_bytes
 from shrinkpath.data.gene_sets import read_gene_sets
-from shrinkpath.data.tables.reading import read_table
+from shrinkpath.data.tables.reading import PARQUET, read_table
 from shrinkpath.data.tables.spelling import MISSING
 from shrinkpath.errors import InputError
 
@@ -98,7 +99,8 @@ READERS: dict[str, Callable[[Path, set[str]], Found]] = {
 def _rows(file: Path, features: set[str], layout: str) -> pl.DataFrame:
     """As text, in columns V1, V2 and so on, without the header or any column of row numbers."""
     names = [f"V{j}" for j in range(1, 5)]
-    table = read_table(file, header=0, text=names)[:, : len(names)]
+    is_parquet = file.is_file() and read_bytes(file).startswith(PARQUET)
+    table = read_table(file, header=None if is_parquet else 0, text=names)[:, : len(names)]
     table.columns = names[: table.width]  # Parquet has its own
     table = table.with_columns(pl.all().cast(pl.String).replace(list(MISSING - features), None))
     if table.width > 2 and table[0, 0] is None:

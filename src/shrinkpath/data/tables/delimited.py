@@ -2,28 +2,38 @@
 
 import csv
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain, dropwhile, filterfalse, islice
 from statistics import mode
 
-from shrinkpath.data.content import File
-from shrinkpath.data.tables.rows import BREAK, Row
+from shrinkpath.data.content import File, each_line
+from shrinkpath.data.tables.rows import BREAK, GEO_LINES, Row, Source
 from shrinkpath.errors import InputError
 
 SEPARATORS = "\t;,|"  # on a tie the first wins: a comma may be a decimal mark
-SAMPLE = 25
+SAMPLE, FIRST_ROWS = 25, 80  # the lines that tell the separator, and the rows that tell the layout
 QUOTED = re.compile(r'"(?<![^\s,;|]")[^"]*"(?:"[^"]*")*')
-REMARKS = ("##", "!Series_", "!Sample_", "!series_matrix_")  # of VCF-like files and of GEO's matrices
 
 
-def split(lines: list[str], separator: str, file: File) -> Iterator[Row]:
+def text_source(content: bytes, file: File, separator: str | None, preamble: int) -> Source:
+    """`content` is UTF-8. Its first `preamble` lines do not count among the first rows."""
+    separator = separator or find_separator(each_line(content))
+    rows, counted = list[Row](), 0
+    for row in split(each_line(content), separator, file):
+        rows.append(row)
+        if (counted := counted + (row.line > preamble and row.text[0] not in "#!")) == FIRST_ROWS:
+            break
+    return Source(rows, separator, content)
+
+
+def split(lines: Iterable[str], separator: str, file: File, first: int = 1) -> Iterator[Row]:
     """Blank rows are left out. A space as the separator stands for any run of spaces and tabs."""
-    numbered = enumerate(lines, 1)
+    numbered = enumerate(lines, first)
     for number, line in numbered:
-        if line.startswith(REMARKS):
+        if line.startswith("##"):
             continue
         try:
-            row = Row(number, _cells(line, separator, (later for _, later in numbered)))
+            row = Row(number, BREAK.join(_cells(line, separator, (later for _, later in numbered))))
         except csv.Error as error:
             raise InputError(
                 f"{file}, line {number}, has a quote that is not closed where its cell ends. "
@@ -33,7 +43,7 @@ def split(lines: list[str], separator: str, file: File) -> Iterator[Row]:
             yield row
 
 
-def find_separator(lines: list[str]) -> str:
+def find_separator(lines: Iterable[str]) -> str:
     """The one that gives most of the first lines one width, give or take the cell that R leaves out.
 
     Spaces are in titles and names too, so they need a reason to be preferred.
@@ -41,7 +51,8 @@ def find_separator(lines: list[str]) -> str:
     first = islice(dropwhile(_is_aside, lines), SAMPLE)
     sample = list(filterfalse(_is_aside, QUOTED.sub("q", "".join(first)).split("\n"))) or [""]
     counted = {mark: [line.count(mark) + 1 for line in sample] for mark in SEPARATORS}
-    best = max(SEPARATORS, key=lambda mark: (_agreeing(counted[mark]), max(counted[mark]) > 1))
+    inner = "".join(line.rstrip(SEPARATORS) for line in sample)  # those at a line's end may be strays
+    best = max(SEPARATORS, key=lambda mark: (mark in inner, _agreeing(counted[mark]), max(counted[mark]) > 1))
     widths = counted[best]
     if _agreeing(widths) == len(widths) and len(set(widths)) == 1:
         return best
@@ -63,23 +74,12 @@ def _agreeing(widths: list[int]) -> int:
     return sum(width > 1 and abs(width - usual) <= 1 for width in widths) if usual > 1 else 0
 
 
-def _cells(line: str, separator: str, later: Iterator[str]) -> str:
-    """The csv module reads as far as there are quotes. Beyond them, every separator is one."""
-    if separator == " ":
-        line = line.replace("\t", " ").strip(" \n") + "\n"
+def _cells(line: str, separator: str, later: Iterator[str]) -> list[str]:
+    line = line.replace("\t", " ").strip(" \n") + "\n" if separator == " " else line
     if '"' not in line or line.startswith("# "):
-        return _unquoted(line, separator)
-    if line.count('"') % 2:  # a cell of several lines, or an inch sign
-        return _quoted(chain([line], later), separator, strict=True)
-    end = line.find(separator, line.rfind('"'))
-    if end < 0:
-        return _quoted(iter([line]), separator)
-    return _quoted(iter([line[:end]]), separator) + BREAK + _unquoted(line[end + 1 :], separator)
-
-
-def _quoted(lines: Iterator[str], separator: str, strict: bool = False) -> str:
-    return BREAK.join(next(csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)))
-
-
-def _unquoted(line: str, separator: str) -> str:
-    return BREAK.join(line.split()) if separator == " " else line.rstrip("\n").replace(separator, BREAK)
+        return line.split() if separator == " " else [line.rstrip("\n").replace(separator, BREAK)]
+    is_open = line.count('"') % 2 == 1 and not line.startswith(
+        GEO_LINES
+    )  # a cell of several lines, or an inch sign
+    lines = chain([line], later if is_open else [])
+    return next(csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=is_open))

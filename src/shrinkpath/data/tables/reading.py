@@ -2,22 +2,28 @@
 
 import re
 from collections.abc import Collection
+from dataclasses import replace
 
 import polars as pl
 
-from shrinkpath.checks import choice, listing
-from shrinkpath.data.content import File, read_bytes
-from shrinkpath.data.tables.formats import PARQUET, ZIP, rows_of
-from shrinkpath.data.tables.frames import ROW_NAMES as ROW_NAMES
-from shrinkpath.data.tables.frames import by_column, by_row
+from shrinkpath.checks import choice
+from shrinkpath.data.content import File, as_utf8, read_bytes
+from shrinkpath.data.tables.body import Body
+from shrinkpath.data.tables.dates import with_dates
+from shrinkpath.data.tables.delimited import text_source
+from shrinkpath.data.tables.dialects import dialect_of
+from shrinkpath.data.tables.dialects.gct import annotation_lines
+from shrinkpath.data.tables.hidden import refuse_hidden
 from shrinkpath.data.tables.layout import lay_out
-from shrinkpath.data.tables.parquet import parquet_frame
+from shrinkpath.data.tables.parquet import parquet_rows, parquet_table
+from shrinkpath.data.tables.rows import Source
 from shrinkpath.data.tables.spelling import MISSING, Spelling
+from shrinkpath.data.tables.table import ROW_NAMES as ROW_NAMES
 from shrinkpath.data.tables.table import Table
-from shrinkpath.data.tables.workbook import table_sheets
-from shrinkpath.errors import InputError
+from shrinkpath.data.tables.workbook import read_sheet
+from shrinkpath.errors import InputError, option
 
-FEATURES_AS_ROWS = re.compile(rb"#1\.[23]\s|!Series_|(#.*\n)?#OTU ID\s")
+ZIP, PARQUET = b"PK\x03\x04", b"PAR1\x15"
 # Where a spreadsheet may see a cell start: also after what is a separator in other locales.
 FORMULA = r'(^|[;\t\r\n])([ "]*[=+\-@\uff1d\uff0b\uff0d\uff20])|^([\t\r\n])'
 
@@ -36,8 +42,8 @@ def read_table(
 ) -> pl.DataFrame:
     """A table from delimited text, which may be gzipped, an .xlsx workbook or a Parquet file.
 
-    Columns of numbers are numeric and all others are strings, with nulls for missing values.
-    Row names come first, as the column "row_names".
+    Columns of numbers are numeric, stored dates are dates, and all others are strings. Missing values are
+    null. Row names come first, as the column "row_names".
 
     Args:
         file: Its content tells the format, not its name.
@@ -59,7 +65,7 @@ def read_table(
         decimal=decimal,
         header=header,
         missing=missing,
-        encoding=encoding,
+        encoding=None if encoding == "utf-8" else encoding,
     ).frame
 
 
@@ -76,44 +82,47 @@ def open_table(
     missing: Collection[str] = (),
     encoding: str | None = None,
 ) -> Table:
-    """As `read_table`, with what else the file tells. Without `transpose` the format decides."""
-    text, missing = _strings(text), [*MISSING, *_strings(missing)]
+    """As `read_table`, with what else the file tells. Without `transpose` the format decides.
+
+    `samples` has texts that may name the samples of a transposed table.
+    """
+    text, spelling = _strings(text), Spelling([*MISSING, *_strings(missing)], decimal)
     if decimal is not None:
-        choice(decimal, "decimal", (".", ","))
-    if separator is not None and (
-        not isinstance(separator, str) or len(separator) != 1 or separator in '"\r\n'
-    ):
-        raise InputError(f"separator is {separator!r}. Give the one character between the cells of a line.")
-    content = read_bytes(file)
-    if transpose is None:
-        transpose = bool(FEATURES_AS_ROWS.match(content))
-    if content.startswith(PARQUET) and sheet is None:
+        choice(decimal, option("decimal"), (".", ","))
+    if separator is not None and not (isinstance(separator, str) and re.fullmatch('[^"\r\n\0]', separator)):
+        raise InputError(f"{option('separator')} is {separator!r}. Give the one character between two cells.")
+    content, book = read_bytes(file), None
+    of_text = {"separator": separator, "encoding": encoding}
+    if content.startswith(PARQUET):
+        _refuse(file, "a Parquet file", sheet=sheet, decimal=decimal, header=header, **of_text)
         if not transpose:
-            plain = Spelling(missing, ".", doubts_points=False)
-            return Table(
-                str(file),
-                parquet_frame(content, file, text, plain),
-                lambda name: parquet_frame(content, file, [name], plain)[name],
-                lambda row: f"data row {row + 1} of {file}",
-            )
-        header = 1
-    rows, separator = rows_of(content, file, sheet, separator, encoding or "utf-8")
-    sheets = table_sheets(content, file) if sheet is None and content.startswith(ZIP) else []
-    notes = {}
-    if len(sheets) > 1:
-        notes["Sheets"] = f"Only the sheet {sheets[0]!r} of {file} is read, and not {listing(sheets[1:])}."
-    spelling = Spelling(missing, decimal, doubts_points=separator == ";" or decimal == ",")
-    read, layout = by_row if transpose else by_column, lay_out(rows, file, header)
-    frame = read(layout, text, spelling)
+            return parquet_table(content, file, text, spelling)
+        source, header = Source(parquet_rows(content, file)), 1
+    elif content.startswith(ZIP):
+        _refuse(file, "a workbook", **of_text)
+        source = Source((book := read_sheet(content, file, sheet)).rows)
+    else:
+        _refuse(file, "text", sheet=sheet)
+        content = as_utf8(content, file, encoding or "utf-8")
+        source = text_source(content, file, separator, (header or 0) + annotation_lines(content))
 
-    def place(row: int) -> str:
-        where = f"sample {frame[ROW_NAMES][row]!r}" if transpose else f"line {layout.rows[row].line}"
-        return f"{where} of {file}"
+    dialect = dialect_of(source.rows, file, header)
+    layout = lay_out(dialect.rows, file, dialect.header)
+    if book:
+        refuse_hidden(content, book.name, layout, book.offset)
+    body, spelling = Body(source, layout), Spelling([*spelling.missing, *dialect.missing], decimal)
+    if dialect.features_as_rows if transpose is None else transpose:
+        table = dialect.by_row(body, text, spelling, set(samples))
+    else:
+        table = dialect.by_column(body, text, spelling)
+    return with_dates(replace(table, notes=book.notes | table.notes), book.dates, text) if book else table
 
-    def written(name: str) -> pl.Series:
-        return read(layout, {*text, name}, spelling)[name]
 
-    return Table(str(file), frame, written, place, transposed=transpose, notes=notes)
+def _refuse(file: File, kind: str, **options: object) -> None:
+    for name in (name for name, value in options.items() if value is not None):
+        uses = {"sheet": "an .xlsx workbook", "separator": "text", "encoding": "text"}
+        use = uses.get(name, "text or a workbook")
+        raise InputError(f"{option(name)} is for {use}, and {file} is {kind}. Leave it out.")
 
 
 def _strings(values: Collection[str]) -> set[str]:

@@ -6,6 +6,8 @@ from shrinkpath.data.content import File
 from shrinkpath.errors import InputError
 
 BREAK = "\0"  # in no text file and no workbook
+PADDING = " "  # after text that is stored as such, so that it is not taken for a stored number
+GEO_LINES = ("!Series_", "!Sample_", "!series_matrix_")
 MAX_CELLS, MAX_COLUMNS = 300_000_000, 5_000_000
 
 
@@ -28,6 +30,12 @@ class Row(NamedTuple):
 
     def cells(self, most: int | None = None) -> list[str]:
         return [cell.strip() for cell in self.text.split(BREAK, most or -1)[:most]]
+
+
+class Source(NamedTuple):
+    rows: list[Row]  # of a text file, only the first
+    separator: str | None = None  # None where numbers are stored and not written
+    content: bytes = b""  # of a text file, in UTF-8
 
 
 def refuse_shape(file: File, height: int, width: int, limit: int = MAX_CELLS) -> None:

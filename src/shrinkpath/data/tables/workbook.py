@@ -3,80 +3,67 @@
 import re
 import zipfile
 import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager
+from datetime import date, time, timedelta
 from io import BytesIO
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from shrinkpath.checks import listing
 from shrinkpath.data.content import STEP, File, refuse_size
-from shrinkpath.data.tables.rows import BREAK, Row, refuse_shape
-from shrinkpath.errors import InputError
+from shrinkpath.data.tables.rows import BREAK, PADDING, Row, refuse_shape
+from shrinkpath.errors import InputError, option
 
 MAX_BYTES = 2 << 30
 MAX_CELLS = 50_000_000
+SHOWN = SheetTypeEnum.WorkSheet, SheetVisibleEnum.Visible
 FILLED_CELL = re.compile(rb"""[<:]c\s(?:[^<>]*?\s)?r=["']([A-Z]+)(\d+)["'][^<>]*(?<!/)>""")
 
 
-def sheet_rows(content: bytes, file: File, sheet: str | None) -> list[Row]:
-    """Of the named sheet, or of the first visible one that is more than a cover. Blank rows are left out."""
-    with _refusing_damage(file):
+class Sheet(NamedTuple):
+    name: str
+    rows: list[Row]  # those that are not blank
+    offset: int  # the empty columns at its left, which the rows do not have
+    dates: dict[str, object]  # and times, by their text
+    notes: dict[str, str]
+
+
+def read_sheet(content: bytes, file: File, name: str | None) -> Sheet:
+    """The named one, or the first visible one that is more than a cover."""
+    try:
         _refuse_large(content, file)
         book = CalamineWorkbook.from_filelike(BytesIO(content))
-        if sheet is not None and sheet not in book.sheet_names:
-            raise InputError(
-                f"{file} has no sheet {sheet!r}. Set sheet to one of {listing(book.sheet_names)}."
-            )
-        covers = []
-        for cells in _sheets(book, sheet):
-            if _is_table(cells):
-                return _rows(cells)
-            covers += [cells] * bool(cells.height)
-        return _rows(covers[0]) if covers else []
-
-
-def table_sheets(content: bytes, file: File) -> list[str]:
-    """The visible ones that are more than a cover, if a workbook that `sheet_rows` passed has a choice."""
-    with _refusing_damage(file):
-        book = CalamineWorkbook.from_filelike(BytesIO(content))
-        if len(book.sheet_names) < 2:  # spares parsing it again
-            return []
-        return [cells.name for cells in _sheets(book) if _is_table(cells)]
-
-
-@contextmanager
-def _refusing_damage(file: File) -> Iterator[None]:
-    try:
-        yield
+        if name is not None and name not in book.sheet_names:
+            known = listing(book.sheet_names)
+            raise InputError(f"{file} has no sheet {name!r}. Set {option('sheet')} to one of {known}.")
+        shown = [each.name for each in book.sheets_metadata if (each.typ, each.visible) == SHOWN]
+        sheets = [
+            book.get_sheet_by_name(each, load_merged_cells=False)
+            for each in (shown if name is None else [name])
+        ]
     except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
         raise InputError(f"{file} is a damaged workbook ({error}). Save it again.") from error
+    tables = [each for each in sheets if min(each.height, each.width) > 1]
+    if not (sheet := next((each for each in tables or sheets if each.height), None)) or not sheet.start:
+        return Sheet("", [], 0, {}, {})
+    others, dates = listing([each.name for each in tables[1:]]), dict[str, object]()
+    notes = (
+        {"Sheets": f"Only the sheet {sheet.name!r} of {file} is read, and not {others}."} if others else {}
+    )
+    cells: Any = enumerate(sheet.to_python(preserve_errors=True), sheet.start[0] + 1)
+    rows = (Row(line, BREAK.join([_text(value, dates) for value in values])) for line, values in cells)
+    return Sheet(sheet.name, [row for row in rows if not row.is_blank], sheet.start[1], dates, notes)
 
 
-def _sheets(book: CalamineWorkbook, only: str | None = None) -> Iterator[Any]:
-    shown = SheetTypeEnum.WorkSheet, SheetVisibleEnum.Visible
-    names = [each.name for each in book.sheets_metadata if (each.typ, each.visible) == shown]
-    for name in names if only is None else [only]:
-        yield book.get_sheet_by_name(name, load_merged_cells=False)
-
-
-def _is_table(cells: Any) -> bool:
-    return bool(min(cells.height, cells.width) > 1)
-
-
-def _rows(cells: Any) -> list[Row]:
-    values = enumerate(cells.to_python(preserve_errors=True), cells.start[0] + 1)
-    return [row for line, each in values if not (row := Row(line, BREAK.join(map(_text, each)))).is_blank]
-
-
-def _text(value: Any) -> str:
-    """As Excel would save it in a CSV file, but with every digit."""
-    if isinstance(value, float):
-        return repr(value).removesuffix(".0")
+def _text(value: Any, dates: dict[str, object]) -> str:
+    """As Excel would save it in a CSV file, but with every digit. A date is also put into `dates`."""
     if isinstance(value, bool):
         return str(value).upper()
-    return str(getattr(value, "value", value)).replace(BREAK, "")
+    if isinstance(value, float | int):
+        return repr(value).removesuffix(".0")
+    if isinstance(value, date | time | timedelta):
+        dates[str(value)] = value
+    return "" if value == "" else str(getattr(value, "value", value)).replace(BREAK, "") + PADDING
 
 
 def _refuse_large(content: bytes, file: File) -> None:
