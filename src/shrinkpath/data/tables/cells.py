@@ -22,7 +22,7 @@ PLAIN = {mark: re.compile(rf" *[-+]?(\d+|\d*[{mark}]\d+)([eE][-+]?\d+)?") for ma
 
 def stacked(columns: Iterable[pl.Series], missing: Collection[str] = ("",)) -> pl.Series:
     """Trimmed, and in one series so that no step is taken once for each column of a wide table."""
-    cells = pl.concat(columns).str.strip_chars()
+    cells = pl.concat(columns, rechunk=True).str.strip_chars()
     return cells.set(cells.is_in(missing), None)
 
 
@@ -62,7 +62,7 @@ def _guess(body: Body, exempt: Flags, spelling: Spelling) -> Guess | None:
 def _judged(body: Body, exempt: Flags, spelling: Spelling, guess: Guess) -> tuple[pl.DataFrame, str]:
     frame, decimal = body.parse(guess), spelling.decimal or guess.decimal or "."
     if len(columns := np.flatnonzero(~guess.plain & ~exempt)):
-        raw = pl.concat(map(frame.to_series, columns.tolist()))
+        raw = pl.concat(map(frame.to_series, columns.tolist()), rechunk=True)
         cells = stacked([raw], spelling.missing)
         if (numerals := is_numeral(cells).fill_null(False)).any():
             written = (numerals & floats(raw).is_null() if body.is_stored else numerals).arg_true().to_numpy()
