@@ -226,7 +226,7 @@ def test_a_split_tunes_on_validation_and_never_sees_the_test_rows(study):
 
 
 def test_new_rows_need_only_the_selected_columns_and_are_read_as_in_training(study):
-    site = np.resize(["01", "02", "x"], 60)
+    site = np.resize(["01", "b", "c"], 60)
     table = TABLE.with_columns(y=Y + 3 * (site == "01"), site=site, g0=X["g0"].scatter(0, -200))
     _, cv = study.fit(table, {"folds": 3, "max_features": 4}, target="y", missing=-200, impute="mean")
     model = cv.model()

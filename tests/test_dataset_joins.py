@@ -5,6 +5,7 @@ import pandas as pd
 import polars as pl
 import pytest
 from cohorts import real_file
+from commands import table_of
 from numpy.testing import assert_array_equal
 from studies import SMALL, assert_groups, both_ways, noise
 
@@ -37,6 +38,9 @@ def test_exports_of_other_programs(study, file, options, shape, family):
     data, _ = study.fit(SMALL / file, **options)
     assert (data.X.shape, data.family) == (shape, family)
     assert study.told["dropped"].get("y is missing", 0) == 8 * (file == "dropped.csv")
+    labels = {"labels": options["labels"]} if "labels" in options else {}
+    predicted = table_of(study.run(f"predict o/model.npz {study.line(SMALL / file, labels)}"))
+    assert len(predicted) == (30 if file == "dropped.csv" else shape[0])
 
 
 def test_samples_of_one_patient_get_its_target_and_stay_together(study):
@@ -55,8 +59,10 @@ def test_other_values_than_the_events_are_censored(study):
 
 def test_annotations_of_a_gct_file_are_targets_and_covariates():
     file = real_file("test_p100.gct")
-    data = sh.Dataset(file, "det_well", family="multinomial", impute="mean", ignore=["*_id"])
-    assert data.X.shape == (96, 96)
+    for target, groups in {"pert_type": None, "pert_dose": 32}.items():
+        data = sh.Dataset(file, target, impute="mean")
+        assert data.X.shape == (96, 96)
+        assert (None if data.fold_groups is None else data.fold_groups.n_unique()) == groups
     small = sh.Dataset(real_file("mini_gctoo_for_testing.gct"), "distil_ss", covariates="distil_nsample")
     assert small.X.shape == (6, 7)
     assert small.y[0] == 9.822065353

@@ -29,12 +29,13 @@ def _show_version(asked: bool) -> None:
 
 
 class _OneValueEach(TyperCommand):
-    """Of an option that is given twice, Click would keep the last value without a word."""
+    """Of two values Click keeps the last. That suits a setting, but would lose a column, file or sheet."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         given: list[Any] = self.make_parser(ctx).parse_args(list(args))[2]
         for each in given:
-            if given.count(each) > 1 and not (each.multiple or each.is_flag):
+            names_data = (each.metavar in ("COL", "FILE") and each.name != "out") or each.name == "sheet"
+            if names_data and not each.multiple and given.count(each) > 1:
                 raise InputError(f"{each.opts[0]} takes one value, and was given more than once. Keep one.")
         return super().parse_args(ctx, args)
 

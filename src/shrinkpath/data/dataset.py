@@ -189,7 +189,7 @@ class Dataset(BaseDataset):
             targets=tuple(self._target.names if self._target else ()),
             offset=single.get("offset"),
             strata=single.get("strata"),
-            id=single.get("id") or (self._id_names[0] if len(self._id_names) == 1 else None),
+            id=single.get("id") or ids.to_remember(self._id_names),
             transpose=study.source.table.transposed,
             missing=tuple(study.options.missing),
             numeric=tuple(

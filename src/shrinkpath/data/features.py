@@ -56,7 +56,7 @@ def id_columns(study: Study) -> list[str]:
     keys = [
         name for each in study.samples.joined if each.key and each.key[0] is source for name in each.key[1]
     ]
-    found = [roles.single.get("id"), *keys, *identifiers(source.table.frame, roles.no_ids)]
+    found = [roles.single.get("id"), *keys, *identifiers(source.table, roles.no_ids)]
     return [name for name in dict.fromkeys(found) if name in source.names and name not in roles.no_ids]
 
 

@@ -6,7 +6,7 @@ from collections.abc import Collection
 import numpy as np
 import polars as pl
 
-from shrinkpath.data.tables.table import ROW_NAMES
+from shrinkpath.data.tables.table import ROW_NAMES, Table, non_numeric
 from shrinkpath.inputs import is_identifier
 
 BEING = "subject|patient|participant|person|individual|animal|mouse|donor"
@@ -17,17 +17,19 @@ NAMED_IF_DISTINCT = re.compile(
     rf"{NAMED_IF_MANY.pattern}|index|row(id|name)?|obs|no\.?|#|\.\.\.1|level_0", re.IGNORECASE
 )
 MANY = 10  # values, beyond which a column holds neither classes nor a few batches
+TEXT = (pl.String, pl.Categorical, pl.Enum)
+ENOUGH_ROWS = 5000  # to tell IDs from numbers with a unit or a stray word
 R_ROW_NAMES = "X"  # as read.csv renames them, rising even after rows were dropped
 
 
-def identifiers(frame: pl.DataFrame, exempt: Collection[str] = ()) -> list[str]:
+def identifiers(table: Table, exempt: Collection[str] = ()) -> list[str]:
     """The one that is likeliest to name the samples comes first."""
-    names = frame.columns
+    frame, names = table.frame, table.frame.columns
     found = [name for name in filter(NAMED.fullmatch, names) if has_codes(frame[name])]
     found += [name for name in filter(NAMED_IF_DISTINCT.fullmatch, names) if _tells_apart(frame[name])]
-    found += [name for name in text_columns(frame) if name == ROW_NAMES or is_identifier(frame[name])]
+    found += [name for name in text_columns(frame) if name == ROW_NAMES or _is_text_id(frame[name])]
     found += [name for name in names[:2] if name == R_ROW_NAMES and _rises(frame[name])]
-    found += _counters(frame)
+    found += [] if table.transposed else _counters(frame)
     found = [name for name in dict.fromkeys(found) if name not in exempt]
     return sorted(found, key=lambda name: (not frame[name].is_unique().all(), may_count_rows(frame[name])))
 
@@ -39,15 +41,14 @@ def plink_ids(names: Collection[str]) -> list[str]:
 
 
 def text_columns(frame: pl.DataFrame) -> list[str]:
-    kinds = (pl.String, pl.Categorical, pl.Enum)
-    return [name for name, dtype in zip(frame.columns, frame.dtypes, strict=True) if type(dtype) in kinds]
+    return [name for name in non_numeric(frame) if frame[name].dtype in TEXT]
 
 
 def has_codes(column: pl.Series) -> bool:
     """Whether it is text or whole numbers."""
     if column.dtype.is_numeric():
         return bool((column.cast(pl.Float64).fill_nan(None) % 1 == 0).all())
-    return column.dtype in (pl.String, pl.Categorical, pl.Enum)
+    return column.dtype in TEXT
 
 
 def may_count_rows(ids: pl.Series) -> bool:
@@ -55,6 +56,10 @@ def may_count_rows(ids: pl.Series) -> bool:
     if ids.name in (R_ROW_NAMES, "...1"):
         return not ids.cast(pl.String).cast(pl.Float64, strict=False).has_nulls()
     return _is_serial(ids) and not NAMED.fullmatch(ids.name)
+
+
+def _is_text_id(column: pl.Series) -> bool:
+    return 2 * column.n_unique() > column.count() and is_identifier(column.head(ENOUGH_ROWS))
 
 
 def _is_serial(column: pl.Series) -> bool:

@@ -4,8 +4,8 @@ from collections.abc import Collection
 
 import polars as pl
 
-from shrinkpath.data.identifiers import plink_ids
 from shrinkpath.data.study import Study
+from shrinkpath.data.tables.table import ROW_NAMES
 
 
 def naming_columns(study: Study, id_columns: list[str], features: Collection[str]) -> list[str]:
@@ -18,7 +18,7 @@ def naming_columns(study: Study, id_columns: list[str], features: Collection[str
         return [str(named)]
     id_columns = [name for name in id_columns if name not in features]
     distinct = [name for name in id_columns if source.table.frame[name].is_unique().all()]
-    return plink_ids(source.names) or (distinct or id_columns)[:1]
+    return source.plink_ids or (distinct or id_columns)[:1]
 
 
 def as_one(ids: pl.DataFrame) -> pl.Series:
@@ -27,3 +27,8 @@ def as_one(ids: pl.DataFrame) -> pl.Series:
         if column.n_unique() == ids.n_unique():
             return column
     return ids.select(id=pl.concat_str(pl.all(), separator=" ")).to_series()
+
+
+def to_remember(names: list[str]) -> str | None:
+    """FID with IID, and row names, are found again without help."""
+    return names[0] if len(names) == 1 and names != [ROW_NAMES] else None

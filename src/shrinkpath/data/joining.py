@@ -30,6 +30,10 @@ class Joined:
     def names(self) -> dict[str, None]:
         return dict.fromkeys(self.table.frame.columns)
 
+    @cached_property
+    def plink_ids(self) -> list[str]:
+        return plink_ids(self.names)
+
     def aligned(self, column: pl.Series) -> pl.Series:
         return column if self.rows is None else column.gather(self.rows)
 
@@ -106,7 +110,7 @@ def _links(joined: list[Joined], table: Table, id_name: str | None, roles: Colle
     """Every way of joining that matches some sample."""
     new, links = Joined(table), []
     for side in joined:
-        ours, theirs = plink_ids(side.names), plink_ids(new.names)
+        ours, theirs = side.plink_ids, new.plink_ids
         if len(ours) == len(theirs) == 2 and id_name not in new.names:
             link = Link(side, [*map(side.key_text, ours)], [*map(new.key_text, theirs)])
             return [link] * bool(link.shared)
@@ -141,12 +145,12 @@ def _keys(
 ) -> Mapping[str, tuple[pl.Series, bool]]:
     """The columns that a table may be joined on, as text, and whether each looks like an ID."""
     frame, named = side.table.frame, [id_name] if id_name in side.names else []
-    ids = [*named, *identifiers(frame, roles)]
+    ids = [*named, *identifiers(side.table, roles)]
     others = [
         name for name in side.names if _plain(name) in alike and name not in roles and has_codes(frame[name])
     ]
     names = dict.fromkeys([*ids, *others[:MOST_KEYS], *text_columns(frame)[:MOST_KEYS]])
-    if len(pair := plink_ids(side.names)) == 2 and frame[pair[1]].n_unique() < frame.n_unique(pair):
+    if len(pair := side.plink_ids) == 2 and frame[pair[1]].n_unique() < frame.n_unique(pair):
         names.pop(pair[1], None)  # IIDs that only tell the members of a family apart
     is_header = side.table.transposed
     usable = (name for name in names if name in named or is_header or not may_count_rows(frame[name]))
@@ -216,7 +220,7 @@ def _unjoinable(table: Table, labels: Table, id_name: str | None, roles: Collect
     starts = []
     for each in (table, labels):
         names = [id_name] if id_name in each.frame.columns else plink_ids(each.frame.columns)
-        names = names or [n for n in identifiers(each.frame, roles) if not may_count_rows(each.frame[n])][:1]
+        names = names or [n for n in identifiers(each, roles) if not may_count_rows(each.frame[n])][:1]
         if not names:
             return InputError(
                 f"Samples are joined on their IDs, and it is not plain which columns of {table.name} and "

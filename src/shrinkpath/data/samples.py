@@ -8,7 +8,6 @@ import polars as pl
 from shrinkpath.arrays import Ints
 from shrinkpath.checks import listing
 from shrinkpath.data.joining import Joined
-from shrinkpath.data.tables.in_memory import plain
 from shrinkpath.errors import InputError, option
 
 
@@ -56,8 +55,15 @@ class Samples:
 
     def column(self, name: str, home: Joined | None = None) -> pl.Series:
         """It is numbers if its only words are in rows that were dropped, such as a footnote."""
+        home = home or self.home(name)
         column = self.whole_column(name, home)[self.rows]
-        return plain(column) if column.dtype == pl.String and len(self) < self.total else column
+        if (
+            column.dtype == pl.String
+            and _spells_numbers(column)
+            and not _spells_numbers(home.table.frame[name])
+        ):
+            return column.cast(pl.Float64)
+        return column
 
     def written(self, name: str, home: Joined | None = None) -> pl.Series:
         home = home or self.home(name)
@@ -114,3 +120,7 @@ class Samples:
     def __str__(self) -> str:
         used = f"{len(self):,}" + f" of {self.total:,}" * bool(self.dropped)
         return "; ".join([used, *(f"{count:,} dropped: {reason}" for reason, count in self.dropped.items())])
+
+
+def _spells_numbers(text: pl.Series) -> bool:
+    return text.cast(pl.Float64, strict=False).count() == text.count()

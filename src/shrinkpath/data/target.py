@@ -12,11 +12,11 @@ from shrinkpath.data.options import SURVIVAL
 from shrinkpath.data.roles import Roles
 from shrinkpath.data.samples import Samples
 from shrinkpath.data.study import Study
+from shrinkpath.data.tables.spelling import is_numeral
 from shrinkpath.errors import InputError, option
 from shrinkpath.families import Family, Survival, as_family
 
 TRUTH = {"false": 0, "no": 0, "true": 1, "yes": 1}
-NUMERAL = r"^[-+]?[\d.,]*\d([eE][-+]?\d+)?$"
 WITH_CLASSES = ("binomial", "multinomial")
 
 
@@ -90,7 +90,7 @@ def _plain_family(y: pl.Series) -> tuple[str, str]:
     values = y.unique().sort().cast(pl.String)
     if len(values) == 2:
         return "binomial", f"{y.name!r} has two values"
-    numerals = y.is_not_null() if y.dtype.is_numeric() else y.cast(pl.String).str.contains(NUMERAL)
+    numerals = y.is_not_null() if y.dtype.is_numeric() else is_numeral(y.cast(pl.String))
     repeats = len(values) <= len(y) / 3
     if repeats and not numerals.any() and values.str.to_lowercase().is_unique().all():
         return "multinomial", f"{y.name!r} has {len(values):,} classes"

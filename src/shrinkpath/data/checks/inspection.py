@@ -13,6 +13,7 @@ from shrinkpath.data.checks.numbers import Numbers
 from shrinkpath.data.checks.related_rows import RelatedRows
 from shrinkpath.data.checks.subjects import find_subjects
 from shrinkpath.data.features import Columns
+from shrinkpath.data.identifiers import MANY
 from shrinkpath.data.study import Study
 from shrinkpath.data.target import Target
 from shrinkpath.designs.dense import DenseMatrix
@@ -85,12 +86,21 @@ def _unusable_text(study: Study, numbers: Numbers) -> list[str]:
     """What a fit would refuse, one column at a time."""
     findings = []
     for name in numbers.others:
+        if _is_few_words(numbers.frame[name]):
+            continue
         try:
             with study.explaining():
                 Frame(numbers.frame[name].to_frame()).categoricals()
         except InputError as error:
             findings.append(str(error))
     return findings
+
+
+def _is_few_words(column: pl.Series) -> bool:
+    """As genotypes such as AG are, of which there may be thousands of columns."""
+    if column.dtype != pl.String or len(values := column.drop_nulls().unique()) > min(MANY, len(column) / 2):
+        return False
+    return all(value.isalpha() for value in values)
 
 
 def _beside_features(study: Study, target: Target) -> Numbers:

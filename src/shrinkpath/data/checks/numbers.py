@@ -1,12 +1,12 @@
 """The columns of numbers as one array, so that a check rules out nearly all of them at once."""
 
 from collections.abc import Callable
-from functools import cached_property
 
 import numpy as np
 import polars as pl
 
 from shrinkpath.arrays import Array, Floats, Ints
+from shrinkpath.data.tables.table import non_numeric, numeric_part
 from shrinkpath.threads import slices
 
 BATCH = 2**18  # cells
@@ -15,30 +15,18 @@ BATCH = 2**18  # cells
 class Numbers:
     """
     Attributes:
-        frame: All the columns, of which `others` names those that are not numbers.
+        frame: All the columns, of which `others` names those that are not numbers, and `names` the rest.
         values: A row for each column of numbers, with NaN for a missing value.
         low, second, high: The first, second and last of each column's sorted values.
         present, distinct: How many values it has, and how many different ones.
     """
 
     def __init__(self, frame: pl.DataFrame) -> None:
-        others = [
-            name
-            for name, dtype in zip(frame.columns, frame.dtypes, strict=True)
-            if not (dtype.is_float() or dtype.is_integer())
-        ]
-        self.frame, self.others, self._numeric = frame.clone(), others, frame.clone()
-        for name in others:
-            self._numeric.drop_in_place(name)  # `drop` plans a query over every column
-        self.values: Array = (
-            self._numeric.to_numpy().T if self._numeric.width else np.empty((0, max(frame.height, 1)))
-        )
+        self.frame, self.others, numeric = frame.clone(), non_numeric(frame), numeric_part(frame)
+        self.names = numeric.columns
+        self.values: Array = numeric.to_numpy().T if self.names else np.empty((0, max(frame.height, 1)))
         extremes = self.in_batches(_extremes, np.arange(len(self.values)), 5)
         self.low, self.second, self.high, self.present, self.distinct = extremes
-
-    @cached_property
-    def names(self) -> list[str]:
-        return self._numeric.columns
 
     def in_batches(self, measure: Callable[[Floats], Array], columns: Ints, count: int = 1) -> Floats:
         """`measure` takes a copy of some `values`, and gives `count` numbers for each of those columns."""

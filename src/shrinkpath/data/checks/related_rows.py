@@ -1,6 +1,5 @@
 """The groups that folds keep whole: the caller's, or else those of the subjects and of identical rows."""
 
-import numpy as np
 import polars as pl
 
 from shrinkpath.arrays import Ints
@@ -76,7 +75,7 @@ class RelatedRows:
         if self.codes is None or not self._names or self.given is not None or not target.has_classes:
             return []
         y = codes_of(labels := target.outcomes[0])
-        if (row := lone_class(self.codes, y)) is None or np.count_nonzero(y == y[row]) == 1:
+        if (row := lone_class(self.codes, y)) is None:
             return []
         return [
             f"All samples of the class {labels[row]!r} share a value of {listing(self._names)}, so the class "

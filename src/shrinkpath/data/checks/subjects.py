@@ -17,12 +17,12 @@ from shrinkpath.data.identifiers import (
     NAMED,
     UNIT,
     identifiers,
-    plink_ids,
     text_columns,
 )
 from shrinkpath.data.joining import Joined
 from shrinkpath.data.roles import Roles
 from shrinkpath.data.samples import Samples
+from shrinkpath.data.tables.table import as_text
 from shrinkpath.inputs.groups import merged
 
 SUBJECT = re.compile(rf".*({BEING}).*|#?[fi]?id|(e|pt|u?subj)_?id|mrn|seqn", re.IGNORECASE)
@@ -62,46 +62,45 @@ def _candidates(
 ) -> Iterator[Subjects]:
     """Numbers in the source are features or IDs, but any column of the labels may hold subjects."""
     frame, in_source = home.table.frame, home is samples.source
-    ids = {*source_ids} if in_source else {*identifiers(frame)}
+    ids = {*source_ids} if in_source else {*identifiers(home.table)}
     names = [*source_ids, *text_columns(frame)] if in_source else frame.columns
     exempt, y = {*roles.no_ids, *roles.ignore}, crossed(*map(codes_of, outcomes))
     for name in dict.fromkeys(names):
         if name in exempt or frame[name].dtype.is_nested():
             continue
-        x = codes_of(column := _subject_column(samples, home, name))
-        groups = np.unique(np.where(x < 0, -1 - np.arange(len(x)), x), return_inverse=True)[1]
-        if not 1 < count(groups) < len(x):
+        column, is_id = _subject_column(samples, home, name), name in ids
+        size, fewest = column.drop_nulls().n_unique(), 3 if is_id else MANY + 1 if in_source else FEWEST
+        if size == column.count() or column.n_unique() == 1 or (size < fewest and not is_id):
             continue
-        is_id, size = name in ids, count(x)
-        fewest = 3 if is_id else MANY + 1 if in_source else FEWEST
+        x = codes_of(column)
         is_named = name == roles.single.get("id") or (is_id and bool(SUBJECT.fullmatch(name)))
         is_sure = is_named or (size >= fewest and _shares_target(column, x, y, outcomes))
         is_plausible = re.search(UNIT, name, re.IGNORECASE) or (
             size > MANY and (in_source or NAMED.fullmatch(name))
         )
-        if is_sure or (is_id and is_plausible):
+        if is_sure or (is_id and is_plausible and not _isolates_class(x, y, outcomes)):
+            groups = np.unique(np.where(x < 0, -1 - np.arange(len(x)), x), return_inverse=True)[1]
             yield Subjects(column, groups, is_sure, in_source)
 
 
 def _subject_column(samples: Samples, home: Joined, name: str) -> pl.Series:
     """Under PLINK's rules an FID of 0 is no family, and an IID names a person only within its family."""
-    column, pair = samples.column(name, home), plink_ids(home.names)
+    column, pair = samples.column(name, home), home.plink_ids
     if len(pair) < 2 or name not in pair:
         return column
-    family = samples.written(pair[0], home)
+    family = as_text(samples.column(pair[0], home))
     if name == pair[1]:
-        return (family + " " + samples.written(name, home)).alias(name)
+        return (family + " " + as_text(column)).alias(name)
     usual = family == family.mode()[0]
     return family.set((family == "0") | (usual & (usual.sum() > NEARLY_ALL * len(family))), None)
 
 
 def _shares_target(column: pl.Series, x: Ints, y: Ints, outcomes: Sequence[pl.Series]) -> bool:
     """Whether the rows of each value have the same target or a similar one, as a subject's rows do."""
-    classes = [codes_of(each) for each in outcomes if not each.dtype.is_float()]
-    if len(classes) == len(outcomes) and lone_class(x, y) is not None:
+    if _isolates_class(x, y, outcomes):
         return False
     if evidence.log_chance_to_settle(x, y) < 2 * evidence.UNLIKELY:
-        if len(classes) == len(outcomes):
+        if _are_classes(outcomes):
             return not is_measurement(column, x, y)
         is_copy = column.dtype.is_numeric() and evidence.is_monotone(x, codes_of(outcomes[0]))
         return count(x) > MANY and not is_copy
@@ -110,8 +109,17 @@ def _shares_target(column: pl.Series, x: Ints, y: Ints, outcomes: Sequence[pl.Se
     return evidence.differs_by_level(x[x >= 0], evidence.as_numbers(outcomes)[x >= 0]) < 1e-6
 
 
+def _are_classes(outcomes: Sequence[pl.Series]) -> bool:
+    return not any(each.dtype.is_float() for each in outcomes)
+
+
+def _isolates_class(x: Ints, y: Ints, outcomes: Sequence[pl.Series]) -> bool:
+    """Such a column is more likely the class under another name, or a part of it."""
+    return _are_classes(outcomes) and lone_class(x, y) is not None
+
+
 def lone_class(groups: Ints, y: Ints) -> int | None:
-    """A row of a class that only one group has, so that no fold can both train and test on that class."""
+    """A row of a class whose rows are all in one group, so that no fold can both train and test on it."""
     firsts = np.unique(crossed(groups, y), return_index=True)[1]
-    lone = np.bincount(y[firsts])[y] == 1
+    lone = (np.bincount(y[firsts])[y] == 1) & (np.bincount(y)[y] > 1) & (groups >= 0)
     return int(lone.argmax()) if lone.any() else None

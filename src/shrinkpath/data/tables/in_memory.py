@@ -8,8 +8,9 @@ import numpy as np
 import polars as pl
 
 from shrinkpath.checks import listing
-from shrinkpath.data.tables.spelling import MISSING
-from shrinkpath.data.tables.table import ROW_NAMES, Table, as_text, table_of
+from shrinkpath.data.tables.by_row import with_suffixes
+from shrinkpath.data.tables.spelling import MISSING, Spelling
+from shrinkpath.data.tables.table import ROW_NAMES, Table, as_text, non_numeric, numeric_part, table_of
 from shrinkpath.errors import InputError
 from shrinkpath.inputs.frames import distinct
 
@@ -22,31 +23,33 @@ def frame_table(
     if original.is_empty():
         raise InputError(f"There is no row or no column in {name}.")
     original = _transposed(original, name) if transpose else original
-    frame, exempt = original.clone(), {*text, ROW_NAMES}
-    for j, (column, dtype) in enumerate(zip(frame.columns, frame.dtypes, strict=True)):
-        if column in exempt:
-            frame.replace_column(j, as_text(frame.to_series(j)))
-        elif missing or not (dtype.is_float() or dtype.is_integer()):
-            frame.replace_column(j, plain(frame.to_series(j), missing))
+    frame, exempt = original.clone(), {*text, ROW_NAMES}.intersection(original.columns)
+    for column in {*exempt, *non_numeric(frame), *_holding(frame, Spelling([*missing]).codes("."))}:
+        cells = as_text(frame[column]) if column in exempt else plain(frame[column], missing)
+        frame.replace_column(frame.get_column_index(column), cells)
     return replace(table_of(frame, original, name), transposed=transpose)
 
 
 def plain(column: pl.Series, missing: Collection[str] = ()) -> pl.Series:
     """With nulls for the usual missing values and these, and as numbers if nothing else is left."""
-    codes = pl.Series(list(missing), dtype=pl.String).cast(pl.Float64, strict=False).drop_nulls().implode()
     if column.dtype in (pl.Categorical, pl.Enum):
-        return (
-            column.scatter(column.cast(pl.String).is_in(["", *missing]).arg_true(), None)
-            if missing
-            else column
-        )
+        absent = column.cast(pl.String).is_in(["", *missing]).fill_null(False)
+        return pl.select(pl.when(~absent).then(column)).to_series()
     if column.dtype == pl.String:
-        column = column.str.strip_chars().replace([*{*MISSING, *missing}], None)
+        column = column.str.strip_chars()
+        column = column.set(column.is_in([*MISSING, *missing]), None)
     elif not column.dtype.is_numeric():
         return column
     numbers = column.cast(pl.Float64, strict=False)
-    is_number = numbers.count() == column.count() and not column.dtype.is_integer()
-    return (numbers.fill_nan(None) if is_number else column).set(numbers.is_in(codes), None)
+    if numbers.count() == column.count() and not column.dtype.is_integer():
+        column = numbers.fill_nan(None)
+    return column.set(numbers.is_in(codes), None) if (codes := Spelling([*missing]).codes(".")) else column
+
+
+def _holding(frame: pl.DataFrame, codes: list[float]) -> list[str]:
+    if not codes or not (numeric := numeric_part(frame)).width:
+        return []
+    return np.compress(np.isin(numeric.to_numpy(), codes).any(axis=0), numeric.columns).tolist()
 
 
 def _as_polars(given: Any, name: str, with_index: bool) -> pl.DataFrame:
@@ -98,6 +101,6 @@ def _transposed(frame: pl.DataFrame, name: str) -> pl.DataFrame:
     numbers = frame.drop(*words, ROW_NAMES, strict=False)
     if not numbers.width:
         raise InputError(f"There is no column of numbers, and so no sample, in {name}: {listing(words)}.")
-    features = distinct(as_text(frame[words[0]]), f"The transpose of {name}")
+    features = with_suffixes(as_text(frame[words[0]]).fill_null("").to_list())
     turned = pl.DataFrame(numbers.to_numpy(), features, orient="col")
     return turned.insert_column(0, pl.Series(ROW_NAMES, numbers.columns))

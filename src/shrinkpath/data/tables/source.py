@@ -1,6 +1,7 @@
 """A table as the source of a `Dataset`."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import polars as pl
@@ -30,7 +31,8 @@ class TableSource(DataSource):
         self.labels = self._open_labels(options, about_data=is_path(source))
         self.table = self._open(source, options)
         if self.table.annotations:
-            self.labels = [*self.labels, Labels(self.table.annotations, by_position=True)]
+            annotations = replace(self.table.annotations, name=f"the annotations of {self.table.name}")
+            self.labels = [*self.labels, Labels(annotations, by_position=True)]
 
     def features(self, rows: Ints, columns: pl.DataFrame) -> Any:
         return columns

@@ -54,6 +54,20 @@ def as_text(column: pl.Series) -> pl.Series:
     return column.cast(pl.String).str.strip_chars().replace("", None)
 
 
+def non_numeric(frame: pl.DataFrame) -> list[str]:
+    """The columns that hold neither floats nor integers. Polars gives a row far sooner than its dtypes."""
+    first = zip(frame.columns, frame.row(0) if frame.width else (), strict=True)
+    others = (frame[name] for name, cell in first if type(cell) not in (float, int))
+    return [column.name for column in others if not (column.dtype.is_float() or column.dtype.is_integer())]
+
+
+def numeric_part(frame: pl.DataFrame) -> pl.DataFrame:
+    part = frame.clone()
+    for name in non_numeric(frame):
+        part.drop_in_place(name)  # `drop` plans a query over every column
+    return part
+
+
 def renamed(table: Table, names: list[str]) -> Table:
     frame, before = table.frame.clone(), dict(zip(names, table.frame.columns, strict=True))
     frame.columns = names
