@@ -71,6 +71,10 @@ def test_a_late_fault(tmp_path, line, way, message):
         opened(tmp_path, with_line(line, **way))
 
 
+def test_a_last_block_of_one_empty_line(tmp_path):
+    assert opened(tmp_path, f"a,b\n1,{'x' * 300}\n\n").frame.rows() == [(1, "x" * 300)]
+
+
 def test_a_late_word_makes_its_column_text(tmp_path):
     assert opened(tmp_path, with_line("t,<0.1,w")).frame["x"][AT - 1 : AT + 1].to_list() == ["399.25", "<0.1"]
 

@@ -7,6 +7,7 @@ if later cells show that the first misled.
 import re
 from collections.abc import Collection, Iterable
 from contextlib import suppress
+from functools import reduce
 from itertools import compress
 from statistics import mode
 
@@ -22,8 +23,13 @@ PLAIN = {mark: re.compile(rf" *[-+]?(\d+|\d*[{mark}]\d+)([eE][-+]?\d+)?") for ma
 
 def stacked(columns: Iterable[pl.Series], missing: Collection[str] = ("",)) -> pl.Series:
     """Trimmed, and in one series so that no step is taken once for each column of a wide table."""
-    cells = pl.concat(columns, rechunk=True).str.strip_chars()
-    return cells.set(cells.is_in(missing), None)
+    cells, cell = pl.concat(columns, rechunk=True), pl.first()
+    return _on_threads(cells, cell.str.strip_chars(), pl.when(~cell.is_in(missing)).then(cell))
+
+
+def _on_threads(cells: pl.Series, *steps: pl.Expr) -> pl.Series:
+    """A series' own methods use one."""
+    return reduce(pl.LazyFrame.select, steps, cells.to_frame().lazy()).collect().to_series()
 
 
 def floats(cells: pl.Series) -> pl.Series:
@@ -64,7 +70,7 @@ def _judged(body: Body, exempt: Flags, spelling: Spelling, guess: Guess) -> tupl
     if len(columns := np.flatnonzero(~guess.plain & ~exempt)):
         raw = pl.concat(map(frame.to_series, columns.tolist()), rechunk=True)
         cells = stacked([raw], spelling.missing)
-        if (numerals := is_numeral(cells).fill_null(False)).any():
+        if (numerals := _on_threads(cells, is_numeral(pl.first()))).any():
             written = (numerals & floats(raw).is_null() if body.is_stored else numerals).arg_true().to_numpy()
             if not spelling.decimal:  # a column of notes has no say, since it may well have a 1,2
                 heard = 2 * _counts(numerals, body) > _counts(cells.is_not_null(), body)

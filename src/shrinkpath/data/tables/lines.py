@@ -21,7 +21,7 @@ from shrinkpath.data.tables.layout import Layout
 from shrinkpath.data.tables.rows import BREAK, Row, Source, refuse_shape
 
 BLOCK = 1 << 18  # bytes that are checked at once. The csv module takes no cell that could hold a block
-FEW = 30  # blocks, for which threads do not pay
+LARGE = 1 << 26  # bytes, from which it pays to check larger blocks on threads
 ZLIB = (b"x\x01", b"x^", b"x\xda")  # Polars takes a text that starts so for a compressed one
 LF, CR, QUOTE = b'\n\r"'
 
@@ -34,10 +34,11 @@ def regular_text(source: Source, layout: Layout, separator: str) -> tuple[bytes,
         return b"\n" + text, 1, own
     above = islice(re.finditer(rb"\r\n?|\n", content), line - 1)
     start = max((end.end() for end in above), default=len(BOM_UTF8) * content.startswith(BOM_UTF8))
-    blocks = list(_blocks(content, start))
+    is_large = len(content) > LARGE
+    blocks = list(_blocks(content, start, 8 * BLOCK if is_large else BLOCK))
     is_plain = separator == source.separator and not layout.strays
     with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
-        each = pool.map if len(blocks) > FEW else map
+        each = pool.map if is_large else map
         checks = list(each(lambda block: _check(block, separator, width), blocks))
     refuse_lines(layout.file, line - 1 + (height := sum(count for count, _ in checks)))
     is_skippable = content[start - 1] != CR and not content.startswith(ZLIB)
@@ -57,10 +58,10 @@ def regular_text(source: Source, layout: Layout, separator: str) -> tuple[bytes,
     return b"".join(text for text, _ in parts), 1, np.concatenate([own for _, own in parts])
 
 
-def _blocks(content: bytes, start: int) -> Iterator[memoryview]:
+def _blocks(content: bytes, start: int, size: int) -> Iterator[memoryview]:
     """Of whole lines."""
     while start < len(content):
-        end = content.find(LF, start + BLOCK) + 1 or len(content)
+        end = content.find(LF, start + size) + 1 or len(content)
         yield memoryview(content)[start:end]
         start = end
 
@@ -71,17 +72,17 @@ def _check(block: memoryview, separator: str, width: int) -> tuple[int, bool]:
     data, mark = np.frombuffer(text, np.uint8), ord(separator)
     marks = data == mark
     cuts = np.flatnonzero((data == LF) | (data == QUOTE) if QUOTE in text else data == LF)
-    is_quote = data[cuts] == QUOTE
+    is_quote = data.take(cuts) == QUOTE
     opens = np.logical_xor.accumulate(is_quote)  # whether the text after a cut is in quotes
     outside = np.add.reduceat(marks, cuts, dtype=np.int32) * ~opens
     ends = cuts[breaks := np.flatnonzero(~is_quote)]
-    first, second = data[ends[:-1] + 1], data.take(ends[:-1] + 2, mode="clip")
-    beside_quotes = data[(cuts + 1 - 2 * opens)[is_quote]]
+    first, second = (data.take(ends[:-1] + k, mode="clip") for k in (1, 2))
+    beside = data.take(cuts + (1 - 2 * opens.view(np.int8)), mode="clip")
     blank = f'{separator} \t\r\n"\N{NO-BREAK SPACE}'.encode()
     faults = [
         np.add.reduceat(outside, breaks)[:-1] != width - 1,
         opens[breaks],  # a cell of several lines
-        ~_is_in(beside_quotes, bytes([mark, LF, CR, QUOTE])),  # a quote within a cell
+        is_quote & ~_is_in(beside, bytes([mark, LF, CR, QUOTE])),  # a quote within a cell
         _is_in(first, b"#!\n") | _is_in(first, blank) & _is_in(second, blank + b"#!"),  # maybe no row at all
         CR in text and np.count_nonzero(data == CR) != np.count_nonzero(data[ends[1:] - 1] == CR),
         separator == " " and (b"\t" in text or (first == mark).any() or marks[:-1] & (data[1:] <= mark)),
@@ -90,7 +91,7 @@ def _check(block: memoryview, separator: str, width: int) -> tuple[int, bool]:
 
 
 def _is_in(data: NDArray[np.uint8], values: bytes) -> Flags:
-    return np.bincount(list(values), minlength=256).astype(bool)[data]
+    return np.bincount(list(values), minlength=256).astype(bool).take(data)
 
 
 def _written(rows: list[Row], layout: Layout, separator: str) -> tuple[bytes, Ints]:

@@ -30,9 +30,10 @@ class Spelling(NamedTuple):
         return plain.cast(pl.Float64, strict=False).drop_nulls().drop_nans().to_list()
 
 
-def is_numeral(cells: pl.Series) -> pl.Series:
+def is_numeral(cells: pl.Expr) -> pl.Expr:
     """Under either decimal mark."""
-    return cells.str.contains("|".join(NUMERAL.values())) | cells.cast(pl.Float64, strict=False).is_not_null()
+    is_plain = cells.cast(pl.Float64, strict=False).is_not_null()
+    return is_plain | cells.str.contains("|".join(NUMERAL.values())).fill_null(False)
 
 
 def shows(cells: pl.Series, mark: str) -> pl.Series:
