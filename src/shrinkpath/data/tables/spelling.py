@@ -1,11 +1,13 @@
 """How files spell numbers and missing values."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import polars as pl
 
 from shrinkpath.errors import InputError, option
+
+Cells = TypeVar("Cells", pl.Series, pl.Expr)
 
 MISSING = frozenset(["", ".", "NA", "na", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null"])
 
@@ -30,7 +32,7 @@ class Spelling(NamedTuple):
         return plain.cast(pl.Float64, strict=False).drop_nulls().drop_nans().to_list()
 
 
-def is_numeral(cells: pl.Expr) -> pl.Expr:
+def is_numeral(cells: Cells) -> Cells:
     """Under either decimal mark."""
     is_plain = cells.cast(pl.Float64, strict=False).is_not_null()
     return is_plain | cells.str.contains("|".join(NUMERAL.values())).fill_null(False)
