@@ -142,7 +142,7 @@ def test_zero_is_a_value_beside_one_alone_or_under_another_family(run, files):
         (fam(), labels(line="f{i} i{i} 1 {age}"), FIT, "every sample"),
         (fam(), labels(rows=range(1, N)) + "f0 i0 1 inf\n", FIT, "infinite value at line 61 of l.txt"),
         (fam(), "\n", FIT, "header"),
-        (fam(), labels(), "fit c.bed --out o", "the .fam's phenotype is missing"),
+        (fam(), labels(), "fit c.bed --out o", "phenotype is missing"),
         (fam(), labels(), "fit c.bed --target y --out o", "--labels"),
         (fam(), labels(), "fit l.txt --out o", "--target"),
         (fam(), labels(), "fit l.txt --target y --min-maf 0.1 --out o", "for a .bed"),

@@ -80,10 +80,13 @@ def test_arguments_after_it_move_up_and_none_is_ignored():
         (lambda: sh.lars(data, impute="mean"), "'g7' unpenalized"),
         (lambda: sh.lars(sh.Dataset(TABLE.with_columns(y=Y > 0), "y")), "family"),
         (lambda: sh.fit(X), "needs y"),
-        (lambda: sh.fit(sh.Dataset(TABLE)), "no target"),
+        (lambda: sh.fit(sh.Dataset(TABLE)), "Give target"),
         (lambda: sh.Dataset(X.to_numpy(), "y"), "ndarray"),
         (lambda: sh.Dataset(TABLE, "y", sheet="one"), "sheet is for reading a file"),
         (lambda: sh.Dataset(TABLE, "y", remove="file"), "remove is for a .bed"),
+        (lambda: sh.Dataset(TABLE, family="poisson"), "family is about a target"),
+        (lambda: sh.Dataset(TABLE, "y", ignore="y*"), "only columns with another role"),
+        (lambda: sh.Dataset(TABLE, "y", where="g0 > 0, g1 > 0"), "g0 > 0, g1 > 0"),
         (lambda: sh.Dataset(TABLE, "y", weights=np.ones(60)), "name of a column"),
     ]:
         with pytest.raises(sh.InputError, match=named):
@@ -124,6 +127,16 @@ def test_pandas_reads_as_the_file_that_it_would_write(tmp_path):
     turned = sh.Dataset(frame[X.columns].T, "y", labels=frame["y"][::-1], transpose=True)
     assert turned.X.equals(X)
     assert_array_equal(turned.y, Y)
+
+
+def test_a_transposed_frame_loses_no_sample_to_a_word():
+    turned = X.transpose(include_header=True, column_names=IDS)
+    turned = turned.with_columns(turned["s3"].cast(str).scatter(0, "n.d."), note=pl.lit("a gene"))
+    with pytest.raises(sh.InputError, match=r"'s3' of the frame has 'n\.d\.'"):
+        sh.Dataset(turned, transpose=True)
+    data = sh.Dataset(turned, transpose=True, missing={"n.d."})
+    assert data.ids.to_list() == IDS
+    assert_array_equal(data.X, X.with_columns(X["g0"].scatter(3, None)))
 
 
 def test_a_sparse_frame_stays_sparse():
@@ -183,6 +196,10 @@ WIDE = pl.DataFrame(
 def test_lists_of_columns(study, listed, columns):
     assert study.fit(WIDE, target="Y", covariates=listed)[0].unpenalized == columns
     assert set(WIDE.columns) - set(sh.Dataset(WIDE, "y", ignore=listed).columns) == {"y", *columns}
+
+
+def test_a_pattern_passes_over_a_column_that_is_named_outright():
+    assert sh.Dataset(WIDE, "y", ignore="PC*", unpenalized="PC1").columns[:2] == ["PC1", "lh_a"]
 
 
 def test_a_list_that_names_nothing_stops(study):

@@ -106,3 +106,15 @@ def test_joins_that_are_not_plain_stop(study):
     assert "more than one row for the a 't0'" in study.stop(
         table, labels=pl.concat([other, other[:1]]), target="y"
     )
+
+
+def test_a_missing_code_erases_no_id(study):
+    numbers = np.arange(40) + 80
+    sheet = pl.DataFrame({"id": numbers, "y": Y})[ORDER]
+    assert_array_equal(study.fit(X.with_columns(id=numbers), labels=sheet, target="y", missing=99)[0].y, Y)
+
+
+def test_a_target_in_both_tables_must_agree(study):
+    sheet = pl.DataFrame({"tube": TUBES, "y": Y})[ORDER]
+    assert_array_equal(sh.Dataset(X.with_columns(tube=TUBES, y=Y), "y", labels=sheet).y, Y)
+    assert "both have a column 'y'" in study.stop(X.with_columns(tube=TUBES, y=-Y), labels=sheet, target="y")

@@ -103,3 +103,10 @@ def test_groups_and_splits_that_divide_a_subject_stop(study):
     with pytest.raises(sh.InputError, match="belong together"):
         sh.leave_one_out(data)
     assert_groups(sh.Dataset(table.with_columns(TUBES), "dx", fold_groups="tube"), np.arange(120))
+
+
+@pytest.mark.parametrize(
+    "options", [{"categorical": "patient"}, {"covariates": "patient"}, {"ignore": "p*"}, {"missing": 7}]
+)
+def test_a_subject_stays_one_under_other_options(options):
+    assert_groups(sh.Dataset(TABLE.with_columns(patient=WHO), "dx", **options), WHO)

@@ -50,6 +50,8 @@ def _load(options: Predict) -> Model:
         raise InputError(f"{options.model} holds a whole path. Save one model from it, such as cv.model().")
     if options.survival_at and (model.family != "cox" or options.genetic_only):
         raise InputError("--survival-at needs a cox model, with its covariates. Leave it out.")
+    if options.offset and options.genetic_only:
+        raise InputError("--genetic-only leaves the offset out. Leave --offset out too.")
     return model
 
 

@@ -1,13 +1,14 @@
 """Which columns an option means: a name, a list `a,b`, a range `PC1-PC10` or a pattern `lh_*`."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from difflib import get_close_matches
 from functools import cached_property
 from typing import Any
 from unicodedata import normalize
 
 from shrinkpath.checks import listing
+from shrinkpath.data.options import as_values
 from shrinkpath.data.tables.table import Table
 from shrinkpath.errors import InputError, option
 
@@ -42,27 +43,29 @@ class ColumnNames:
             raise self.lacking(subject, [name])
         return found
 
+    def outright(self, given: Any) -> list[str]:
+        """The columns of a list that are given by their own names."""
+        return [name for part in self._parts(given) if (name := self.find(part))]
+
     def several(self, given: Any, subject: str, passed_over: Collection[str] = ()) -> list[str]:
         """A range or a pattern leaves out the columns that are `passed_over`."""
-        entries = (
-            []
-            if given is None
-            else given
-            if isinstance(given, Iterable) and not isinstance(given, str)
-            else [given]
-        )
         found, absent = [], []
-        for entry in map(str, entries):
-            for part in [entry] if self.find(entry) else filter(None, map(str.strip, entry.split(","))):
-                if name := self.find(part):
-                    found.append(name)
-                elif names := self._range(part) or self._matching(part):
-                    found += [name for name in names if name not in passed_over]
-                else:
-                    absent.append(part)
+        for part in self._parts(given):
+            if name := self.find(part):
+                found.append(name)
+            elif not (names := self._range(part) or self._matching(part)):
+                absent.append(part)
+            elif names := [name for name in names if name not in passed_over]:
+                found += names
+            else:
+                raise InputError(f"{subject} has {part!r}, which matches only columns with another role.")
         if absent:
             raise self.lacking(subject, absent)
         return list(dict.fromkeys(found))
+
+    def _parts(self, given: Any) -> Iterator[str]:
+        for entry in map(str, as_values(given)):
+            yield from [entry] if self.find(entry) else filter(None, map(str.strip, entry.split(",")))
 
     def _range(self, text: str) -> list[str]:
         """By number where both ends are one stem with a number, and otherwise in the order of the table."""

@@ -96,7 +96,7 @@ class Dataset(BaseDataset):
     def __init__(
         self, source: Any, target: Any = None, *, like: Result | None = None, **options: Any
     ) -> None:
-        given = Options(target=target, **options)
+        given = Options.of(options | {"target": target})
         with Progress(None, "Reading"):
             study = open_study(source, given) if like is None else new_rows.open_like(like, source, given)
         samples, roles = study.samples, study.roles
@@ -154,10 +154,10 @@ class Dataset(BaseDataset):
     def require_target(self) -> Target:
         if self._target is None:
             own, present = self._study.source.own_target, self._study.samples.joined[-1].names
+            cause = f"The data's own {own} is missing, or the same for all. " if own else ""
             raise InputError(
-                f"There is no target{f': {own} is missing, or the same for all' if own else ''}. Give "
-                f"{option('target')}, the column to predict, or {option('time')} and {option('event')}. "
-                f"The columns are {listing([*present])}."
+                f"{cause}Give {option('target')}, the column to predict, or {option('time')} and "
+                f"{option('event')}. The columns are {listing([*present])}."
             )
         return self._target
 

@@ -1,12 +1,13 @@
 """Which columns of the tables are features."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
 
 import polars as pl
 
 from shrinkpath.checks import listing
 from shrinkpath.data.checks import levels
-from shrinkpath.data.identifiers import identifiers, text_columns
+from shrinkpath.data.identifiers import TEXT, identifiers, text_columns
 from shrinkpath.data.study import Study
 from shrinkpath.data.tables.in_memory import plain
 from shrinkpath.data.tables.table import as_text
@@ -31,21 +32,25 @@ class Columns:
     ids: list[str]
     facts: dict[str, str] = field(default_factory=dict)
 
-    def leave_out_id(self, name: str) -> None:
-        self.frame.drop_in_place(name)
-        self.ids.append(name)
+    def leave_out_ids(self, names: Collection[str]) -> None:
+        for name in sorted(name for name in names if name in self.frame):
+            self.frame.drop_in_place(name)
+            self.ids.append(name)
 
     def unify_levels(self, exempt: list[str]) -> list[str]:
         """Spells a level in one way where that is plain. Returns a sentence for each that is not."""
         notes: list[str] = []
         doubts: list[str] = []
         for name in text_columns(self.frame):
-            if name in exempt or (column := self.frame[name]).dtype != pl.String:
+            if name in exempt or (column := self.frame[name]).dtype == pl.Enum:
                 continue
+            column = column.cast(pl.String)
             for alike in levels.lookalikes(column):
                 (notes if levels.is_plain(alike) else doubts).append(levels.told(alike, name))
                 column = column.replace(alike, alike[0])
-                self.frame.replace_column(self.frame.get_column_index(name), column)
+                self.frame.replace_column(
+                    self.frame.get_column_index(name), column.cast(self.frame[name].dtype)
+                )
         self.facts["Levels"] = " ".join(notes[:3]) + f" So are {len(notes) - 3:,} more." * (len(notes) > 3)
         return doubts
 
@@ -105,10 +110,8 @@ def _covariates(study: Study, features: set[str]) -> list[pl.Series]:
     for name in (name for name in study.roles.covariates if name in samples.names):
         if name not in features:
             added.append(samples.column(name))
-        elif not samples.agree(name, samples.home(name), samples.source):
-            raise InputError(
-                f"{option('covariates')} names {name!r}, which both tables have. Rename it in one."
-            )
+        else:
+            samples.require_agreement(name, samples.home(name), samples.source)
     return added
 
 
@@ -116,6 +119,9 @@ def _refuse_strays(study: Study, frame: pl.DataFrame) -> None:
     own, columns = set(study.source.own_features), set(frame.columns)
     if not own and not columns:
         raise InputError(f"{study.source.table.name} has no column left to use as a feature.")
+    for name in study.names.outright(study.options.numeric):
+        if name in columns and frame[name].dtype in TEXT:
+            raise InputError(f"{option('numeric')} names {name!r}, which holds text. Correct its cells.")
     for name in ("unpenalized", "keep", "categorical"):
         allowed = columns | own if name == "unpenalized" else columns
         if strays := [each for each in getattr(study.roles, name) if each not in allowed]:

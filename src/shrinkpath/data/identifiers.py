@@ -16,6 +16,7 @@ NAMED_IF_MANY = re.compile(rf"{UNIT}|(e|pt|u?subj)id|mrn|seqn", re.IGNORECASE)
 NAMED_IF_DISTINCT = re.compile(
     rf"{NAMED_IF_MANY.pattern}|index|row(id|name)?|obs|no\.?|#|\.\.\.1|level_0", re.IGNORECASE
 )
+ANY_NAME = re.compile(f"{NAMED.pattern}|(?i:{NAMED_IF_DISTINCT.pattern})")
 MANY = 10  # values, beyond which a column holds neither classes nor a few batches
 TEXT = (pl.String, pl.Categorical, pl.Enum)
 ENOUGH_ROWS = 5000  # to tell IDs from numbers with a unit or a stray word
@@ -25,13 +26,18 @@ R_ROW_NAMES = "X"  # as read.csv renames them, rising even after rows were dropp
 def identifiers(table: Table, exempt: Collection[str] = ()) -> list[str]:
     """The one that is likeliest to name the samples comes first."""
     frame, names = table.frame, table.frame.columns
-    found = [name for name in filter(NAMED.fullmatch, names) if has_codes(frame[name])]
-    found += [name for name in filter(NAMED_IF_DISTINCT.fullmatch, names) if _tells_apart(frame[name])]
+    found = [name for name in filter(ANY_NAME.fullmatch, names) if is_named_id(frame[name])]
     found += [name for name in text_columns(frame) if name == ROW_NAMES or _is_text_id(frame[name])]
     found += [name for name in names[:2] if name == R_ROW_NAMES and _rises(frame[name])]
     found += [] if table.transposed else _counters(frame)
     found = [name for name in dict.fromkeys(found) if name not in exempt]
     return sorted(found, key=lambda name: (not frame[name].is_unique().all(), may_count_rows(frame[name])))
+
+
+def is_named_id(column: pl.Series) -> bool:
+    if NAMED.fullmatch(column.name) and has_codes(column):
+        return True
+    return bool(NAMED_IF_DISTINCT.fullmatch(column.name)) and _tells_apart(column)
 
 
 def plink_ids(names: Collection[str]) -> list[str]:
@@ -55,14 +61,14 @@ def may_count_rows(ids: pl.Series) -> bool:
     """Joining on row numbers, new or old, would go by position."""
     if ids.name in (R_ROW_NAMES, "...1"):
         return not ids.cast(pl.String).cast(pl.Float64, strict=False).has_nulls()
-    return _is_serial(ids) and not NAMED.fullmatch(ids.name)
+    return _counts_rows(ids) and not NAMED.fullmatch(ids.name)
 
 
 def _is_text_id(column: pl.Series) -> bool:
     return 2 * column.n_unique() > column.count() and is_identifier(column.head(ENOUGH_ROWS))
 
 
-def _is_serial(column: pl.Series) -> bool:
+def _counts_rows(column: pl.Series) -> bool:
     """Whether it counts the rows, from 0 or from 1."""
     numbers = column if column.dtype.is_numeric() else column.cast(pl.String)
     start = numbers.cast(pl.Float64, strict=False).to_numpy() - np.arange(len(column))
@@ -74,7 +80,7 @@ def _counters(frame: pl.DataFrame) -> list[str]:
     ends = {frame.height - 1, frame.height, str(frame.height - 1), str(frame.height)}
     last = zip(frame.columns, frame.row(-1), strict=True)
     return [
-        name for name, cell in last if type(cell) is not list and cell in ends and _is_serial(frame[name])
+        name for name, cell in last if type(cell) is not list and cell in ends and _counts_rows(frame[name])
     ]
 
 

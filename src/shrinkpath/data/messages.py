@@ -33,14 +33,14 @@ def explained(message: str, columns: Mapping[str, str], place: Callable[[int, st
 
 
 def _remedies(column: str | None) -> dict[str, str]:
-    ignore, impute = option("ignore", column), option("impute", "mean")
+    ignore, levels, impute = option("ignore", column), option("categorical", column), option("impute", "mean")
     return {
         'Fit with impute="mean", or drop the row.': f"Fill it in, or fit with {impute} or {ignore}.",
         "or make it a missing value": f"or name its text with {option('missing')}",
-        "give it a categorical dtype": f"fit with {option('categorical', column)}, or else {ignore}",
+        "give it a categorical dtype": f"fit with {levels}, or else {ignore}",
         " Convert it to numbers.": "",
         "Drop it.": f"Leave it out with {ignore} or {option('id', column)}.",
-        "a count of days, or drop it": f"a count of days, or leave it out with {ignore}",
+        "a count of days, or drop it": f"a count of days, or give {ignore} or {levels}",
         "Use 1 for an event and 0 for a censored row, as in status == 2": (
             f"Name an event's value with {option('positive')}"
         ),

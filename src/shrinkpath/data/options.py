@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, fields
+from difflib import get_close_matches
 from typing import Any
 
 from shrinkpath import checks
@@ -62,10 +63,17 @@ class Options:
         for name in ONE_COLUMN:
             if not isinstance(value := getattr(self, name), str | None):
                 raise InputError(f"{name} must be the name of a column, not a {type(value).__name__}.")
-        self.labels, self.missing = as_list(self.labels), [str(code) for code in as_list(self.missing)]
+        self.labels, self.missing = as_list(self.labels), [*map(str, as_values(self.missing))]
         self.separator = self.separator and SEPARATORS.get(self.separator, self.separator)
         if self.impute is not None:
             checks.choice(self.impute, "impute", ["mean"])
+
+    @classmethod
+    def of(cls, given: dict[str, Any]) -> "Options":
+        for name in given.keys() - _DEFAULTS.keys():
+            hint = "".join(f" Is it {near}?" for near in get_close_matches(name, _DEFAULTS, 1))
+            raise TypeError(f"Dataset has no option {name!r}.{hint}")
+        return cls(**given)
 
     @property
     def family_name(self) -> str | None:
@@ -95,6 +103,11 @@ def _is_set(value: Any, default: Any) -> bool:
 def as_list(value: Any) -> list[Any]:
     """One thing, such as a name or a frame, or a list of them."""
     return list(value) if isinstance(value, list | tuple) else [] if value is None else [value]
+
+
+def as_values(value: Any) -> list[Any]:
+    """One name or number, or any collection of them."""
+    return list(value) if isinstance(value, Iterable) and not isinstance(value, str) else as_list(value)
 
 
 def is_path(value: Any) -> bool:

@@ -16,8 +16,8 @@ SPELLINGS = {"training": TRAIN, "val": VALIDATION, "valid": VALIDATION, "testing
 def apply_condition(samples: Samples, names: ColumnNames, condition: Any) -> None:
     """Keeps the samples for which a Polars SQL expression is true."""
     given = option("where", condition)
-    try:
-        expression = condition if isinstance(condition, pl.Expr) else pl.sql_expr(condition)
+    try:  # without the brackets, older Polars reads only as far as it can
+        expression = condition if isinstance(condition, pl.Expr) else pl.sql_expr(f"({condition})")
         used = dict.fromkeys(expression.meta.root_names())
         frame = pl.DataFrame({name: samples.whole_column(names.one(name, given)) for name in used})
         holds = frame.select(expression).to_series()

@@ -35,17 +35,19 @@ class Samples:
         """The labels if they have the column, and otherwise the source. Labels must not disagree on it."""
         first, *others = [each for each in self.joined[1:] if name in each.names] or [self.source]
         for other in others:
-            if other.key and not self.agree(name, first, other):
-                raise InputError(
-                    f"{first.table.name} and {other.table.name} both have a column {name!r}, with different "
-                    "values. Rename it in one."
-                )
+            if other.key:  # a file's annotations yield to the caller's tables
+                self.require_agreement(name, first, other)
         return first
 
-    def agree(self, name: str, one: Joined, other: Joined) -> bool:
-        ours, theirs = (self.column(name, each) for each in (one, other))
+    def require_agreement(self, name: str, one: Joined, other: Joined) -> None:
+        """Wherever both tables have a value."""
+        ours, theirs = (self.whole_column(name, each) for each in (one, other))
         kind = pl.Float64 if ours.dtype.is_numeric() and theirs.dtype.is_numeric() else pl.String
-        return ours.cast(kind).equals(theirs.cast(kind))
+        if (ours.cast(kind) != theirs.cast(kind)).any():
+            raise InputError(
+                f"{one.table.name} and {other.table.name} both have a column {name!r}, with different "
+                "values. Rename it in one."
+            )
 
     def whole_column(self, name: str, home: Joined | None = None) -> pl.Series:
         """For all samples, dropped or not."""

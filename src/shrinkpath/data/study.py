@@ -53,6 +53,12 @@ def open_study(given: Any, options: Options, usual_id: str | None = None) -> Stu
     roles = Roles.of(options, names, keep_names_columns=not source.own_features)
     samples = Samples(join_all(table, labels, roles.single.get("id"), roles.no_ids))
     study = Study(options, source, names, roles, samples)
+    if not study.has_target:
+        options.refuse(
+            ["family", "positive", "trials"], f"about a target, and {option('target')} is not given"
+        )
+    if not source.own_features:
+        _refuse_two_targets(samples, roles)
     _choose_samples(study)
     return study
 
@@ -71,6 +77,13 @@ def _target(source: DataSource, options: Options) -> Any:
     if named or not source.own_target:
         return options.target
     return source.own_target if source.table.frame[source.own_target].drop_nulls().n_unique() > 1 else None
+
+
+def _refuse_two_targets(samples: Samples, roles: Roles) -> None:
+    """The source may have a target under the same name as the labels' own."""
+    for name in [*roles.targets, roles.single.get("time"), roles.single.get("event")]:
+        if name and name in samples.source.names:
+            samples.require_agreement(name, samples.home(name), samples.source)
 
 
 def _choose_samples(study: Study) -> None:

@@ -36,34 +36,26 @@ def inspect(study: Study, target: Target, columns: Columns, split: pl.Series) ->
     roles, outcomes = study.roles, target.outcomes
     insisted = [*roles.keep, *roles.numeric]
     subjects = find_subjects(study.samples, roles, outcomes, columns.ids)
-    for each in subjects:
-        if each.in_source and each.column.name in columns.frame:
-            columns.leave_out_id(each.column.name)
-    findings = columns.unify_levels([*roles.keep, *roles.categorical])
+    columns.leave_out_ids({each.column.name for each in subjects if each.in_source} - roles.no_ids)
+    unclear_levels = columns.unify_levels([*roles.keep, *roles.categorical])
     numbers = Numbers(columns.frame)
-    findings += _unusable_text(study, numbers)
-    findings += missing_codes([numbers, _beside_features(study, target)], insisted)
-
-    serial = serial_numbers.serial_numbers(numbers, [*insisted, *roles.free])
-    doubtful = [name for name in serial if serial_numbers.follows_target(columns.frame[name], outcomes)]
-    findings += map(serial_numbers.sentence, doubtful)
-    for name in columns.frame.columns[:1]:  # rising numbers in front are an ID, if nothing depends on it
-        if (
-            name in serial
-            and name not in doubtful
-            and columns.frame[name].is_sorted()
-            and columns.frame.width > 1
-        ):
-            columns.leave_out_id(name)
+    serial = serial_numbers.of(numbers, outcomes, [*insisted, *roles.free])
+    columns.leave_out_ids(serial.ids)
 
     related = RelatedRows(study, subjects, _copied_rows(study, numbers))
-    copies = target_copies.target_copies(numbers, outcomes, related.groupings())
-    findings += target_copies.sentences(
-        {x: y for x, y in copies.items() if x not in (*roles.keep, *doubtful)}
-    )
+    copies = target_copies.of(numbers, outcomes, related.groupings())
+    settled = {*roles.keep, *serial.doubtful, *(each.column.name for each in subjects)}
     free = [columns.frame[name] for name in roles.free if name in columns.frame and name not in insisted]
-    findings += coded_covariates(free, outcomes, related.codes)
-    findings += related.divided(split) + related.lone_classes(target)
+    findings = [
+        *unclear_levels,
+        *_unusable_text(study, numbers),
+        *missing_codes([numbers, _beside_features(study, target)], insisted),
+        *map(serial_numbers.sentence, serial.doubtful),
+        *target_copies.sentences({name: y for name, y in copies.items() if name not in settled}),
+        *coded_covariates(free, outcomes, related.codes),
+        *related.divided(split),
+        *related.lone_classes(target),
+    ]
     if findings:
         raise stop(findings)
     return Inspection(

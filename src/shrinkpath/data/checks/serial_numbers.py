@@ -1,6 +1,7 @@
 """Columns of whole numbers that were handed out to the samples in turn, under whatever name."""
 
 from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -14,12 +15,22 @@ from shrinkpath.errors import option
 RELATED = 3  # standard errors of a correlation
 
 
-def serial_numbers(numbers: Numbers, exempt: Collection[str]) -> list[str]:
+class SerialNumbers(NamedTuple):
+    ids: list[str]  # a first column that rises, and that the target does not follow
+    doubtful: list[str]  # those that it follows, which may be IDs or the features that the rows are sorted by
+
+
+def of(numbers: Numbers, outcomes: Sequence[pl.Series], exempt: Collection[str]) -> SerialNumbers:
     """All different, and in order or mostly consecutive. Many such columns are ranks, and no IDs."""
-    n = numbers.values.shape[1]
+    frame, n = numbers.frame, numbers.values.shape[1]
     distinct = np.flatnonzero((numbers.distinct == n) & (numbers.low == np.round(numbers.low)) & (n >= MANY))
     found = distinct[numbers.in_batches(_is_serial, distinct)[0] > 0]
-    return [name for j in found if (name := numbers.names[j]) not in exempt] if len(found) <= MANY else []
+    names = [numbers.names[j] for j in found if numbers.names[j] not in exempt] if len(found) <= MANY else []
+    doubtful = [name for name in names if _follows_target(frame[name], outcomes)]
+    first = [name for name in names if frame.get_column_index(name) == 0 and frame.width > 1]
+    return SerialNumbers(
+        [name for name in first if name not in doubtful and frame[name].is_sorted()], doubtful
+    )
 
 
 def _is_serial(values: Floats) -> Floats:
@@ -28,8 +39,8 @@ def _is_serial(values: Floats) -> Floats:
     return (values == values.round()).all(axis=1) & (in_order | ((sorted_steps == 1).mean(axis=1) > 0.75))
 
 
-def follows_target(column: pl.Series, outcomes: Sequence[pl.Series]) -> bool:
-    """As when the rows are sorted by class. It may then as well be a true feature that they are sorted by."""
+def _follows_target(column: pl.Series, outcomes: Sequence[pl.Series]) -> bool:
+    """As when the rows are sorted by class."""
     ranks, y = column.rank().to_numpy().astype(float), evidence.as_numbers(outcomes)
     scores = (ranks - ranks.mean()) / ranks.std() @ y / np.sqrt(len(ranks))
     return bool((abs(scores) > min(RELATED, 0.7 * np.sqrt(len(ranks)))).any())

@@ -17,12 +17,12 @@ from shrinkpath.data.identifiers import (
     NAMED,
     UNIT,
     identifiers,
+    is_named_id,
     text_columns,
 )
 from shrinkpath.data.joining import Joined
 from shrinkpath.data.roles import Roles
 from shrinkpath.data.samples import Samples
-from shrinkpath.data.tables.table import as_text
 from shrinkpath.inputs.groups import merged
 
 SUBJECT = re.compile(rf".*({BEING}).*|#?[fi]?id|(e|pt|u?subj)_?id|mrn|seqn", re.IGNORECASE)
@@ -41,56 +41,68 @@ class Subjects(NamedTuple):
 def find_subjects(
     samples: Samples, roles: Roles, outcomes: Sequence[pl.Series], ids: Collection[str]
 ) -> list[Subjects]:
-    """The columns of any table whose repeated values are subjects. `ids` are those of the source.
-
-    Of two that cross each other, as subjects and visits do, only the likelier is taken.
-    """
+    """The columns of any table whose repeated values are subjects. `ids` are those of the source."""
     found = [each for home in samples.joined for each in _candidates(samples, home, roles, outcomes, ids)]
     chosen: list[Subjects] = []
     for each in sorted(found, key=lambda each: (not each.is_sure, -count(each.codes))):
-        if (before := merged(*(own.codes for own in chosen))) is None:
+        so_far = merged(*(own.codes for own in chosen))
+        adds_nothing = so_far is not None and settles(each.codes, so_far) and not each.in_source
+        if so_far is None or not (adds_nothing or _crosses(each.codes, so_far)):
             chosen.append(each)
-        elif not settles(each.codes, before) or each.in_source:
-            together = merged(before, each.codes)
-            assert together is not None
-            chosen += [each] * (2 * count(together) > min(count(before), count(each.codes)))
     return chosen
+
+
+def _crosses(one: Ints, other: Ints) -> bool:
+    """As visits cross subjects, so that keeping both whole would leave few groups."""
+    together = merged(one, other)
+    assert together is not None
+    return 2 * count(together) <= min(count(one), count(other))
 
 
 def _candidates(
     samples: Samples, home: Joined, roles: Roles, outcomes: Sequence[pl.Series], source_ids: Collection[str]
 ) -> Iterator[Subjects]:
-    """Numbers in the source are features or IDs, but any column of the labels may hold subjects."""
-    frame, in_source = home.table.frame, home is samples.source
-    ids = {*source_ids} if in_source else {*identifiers(home.table)}
-    names = [*source_ids, *text_columns(frame)] if in_source else frame.columns
-    exempt, y = {*roles.no_ids, *roles.ignore}, crossed(*map(codes_of, outcomes))
+    """Numbers in the source are features or IDs, but any column of the labels may hold subjects.
+
+    A covariate or categorical feature holds subjects only if its name says so.
+    """
+    frame, in_source, features = home.table.frame, home is samples.source, {*roles.free, *roles.categorical}
+    ids = {*(source_ids if in_source else identifiers(home.table))}
+    ids |= {name for name in features if name in home.names and is_named_id(frame[name])}
+    names = [*source_ids, *sorted(ids), *text_columns(frame)] if in_source else frame.columns
+    y, exempt = crossed(*map(codes_of, outcomes)), roles.no_subjects
     for name in dict.fromkeys(names):
-        if name in exempt or frame[name].dtype.is_nested():
+        is_id = name in ids
+        is_named = name == roles.single.get("id") or (is_id and bool(SUBJECT.fullmatch(name)))
+        if name in exempt or (name in features and not is_named) or frame[name].dtype.is_nested():
             continue
-        column, is_id = _subject_column(samples, home, name), name in ids
+        column = _subject_column(samples, home, name, is_id)
         size, fewest = column.drop_nulls().n_unique(), 3 if is_id else MANY + 1 if in_source else FEWEST
         if size == column.count() or column.n_unique() == 1 or (size < fewest and not is_id):
             continue
         x = codes_of(column)
-        is_named = name == roles.single.get("id") or (is_id and bool(SUBJECT.fullmatch(name)))
         is_sure = is_named or (size >= fewest and _shares_target(column, x, y, outcomes))
-        is_plausible = re.search(UNIT, name, re.IGNORECASE) or (
-            size > MANY and (in_source or NAMED.fullmatch(name))
-        )
-        if is_sure or (is_id and is_plausible and not _isolates_class(x, y, outcomes)):
+        if is_sure or (
+            is_id and _may_name_subjects(name, size, in_source) and not _isolates_class(x, y, outcomes)
+        ):
             groups = np.unique(np.where(x < 0, -1 - np.arange(len(x)), x), return_inverse=True)[1]
             yield Subjects(column, groups, is_sure, in_source)
 
 
-def _subject_column(samples: Samples, home: Joined, name: str) -> pl.Series:
+def _may_name_subjects(name: str, values: int, in_source: bool) -> bool:
+    """Of an ID that repeats. A few values are more likely batches, and text in the labels may be remarks."""
+    has_many = values > MANY and (in_source or bool(NAMED.fullmatch(name)))
+    return has_many or bool(re.search(UNIT, name, re.IGNORECASE))
+
+
+def _subject_column(samples: Samples, home: Joined, name: str, is_id: bool) -> pl.Series:
     """Under PLINK's rules an FID of 0 is no family, and an IID names a person only within its family."""
-    column, pair = samples.column(name, home), home.plink_ids
-    if len(pair) < 2 or name not in pair:
-        return column
-    family = as_text(samples.column(pair[0], home))
-    if name == pair[1]:
-        return (family + " " + as_text(column)).alias(name)
+    if len(home.plink_ids) < 2 or name not in home.plink_ids:
+        column = samples.column(name, home)
+        return home.ids(name)[samples.rows] if is_id and column.has_nulls() else column
+    family, person = (home.ids(each)[samples.rows] for each in home.plink_ids)
+    if name == person.name:
+        return (family + " " + person).alias(name)
     usual = family == family.mode()[0]
     return family.set((family == "0") | (usual & (usual.sum() > NEARLY_ALL * len(family))), None)
 

@@ -17,9 +17,7 @@ FEWEST_TIES = 8  # rows that repeat a value, below which settling the target is 
 PROBES = 12
 
 
-def target_copies(
-    numbers: Numbers, outcomes: Sequence[pl.Series], groupings: Sequence[Ints]
-) -> dict[str, str]:
+def of(numbers: Numbers, outcomes: Sequence[pl.Series], groupings: Sequence[Ints]) -> dict[str, str]:
     """Each such column of the frame, and its outcome. `groupings` are the subjects that are known."""
     found: dict[str, str] = {}
     for outcome in outcomes:

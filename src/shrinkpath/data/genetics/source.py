@@ -23,7 +23,7 @@ from shrinkpath.errors import ON_COMMAND_LINE, InputError, option
 from shrinkpath.results.base import Result
 
 MISSING_CODES = ["-9", "NONE"]
-PHENOTYPE = "the .fam's phenotype"
+PHENOTYPE = "phenotype"
 
 
 def is_genotypes(source: Any) -> bool:

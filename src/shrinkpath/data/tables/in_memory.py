@@ -11,7 +11,7 @@ from shrinkpath.checks import listing
 from shrinkpath.data.tables.by_row import with_suffixes
 from shrinkpath.data.tables.spelling import MISSING, Spelling
 from shrinkpath.data.tables.table import ROW_NAMES, Table, as_text, non_numeric, numeric_part, table_of
-from shrinkpath.errors import InputError
+from shrinkpath.errors import InputError, option
 from shrinkpath.inputs.frames import distinct
 
 
@@ -22,7 +22,7 @@ def frame_table(
     original = _as_polars(given, name, with_index=ROW_NAMES in text or transpose)
     if original.is_empty():
         raise InputError(f"There is no row or no column in {name}.")
-    original = _transposed(original, name) if transpose else original
+    original = _transposed(original, name, missing) if transpose else original
     frame, exempt = original.clone(), {*text, ROW_NAMES}.intersection(original.columns)
     for column in {*exempt, *non_numeric(frame), *_holding(frame, Spelling([*missing]).codes("."))}:
         cells = as_text(frame[column]) if column in exempt else plain(frame[column], missing)
@@ -33,8 +33,8 @@ def frame_table(
 def plain(column: pl.Series, missing: Collection[str] = ()) -> pl.Series:
     """With nulls for the usual missing values and these, and as numbers if nothing else is left."""
     if column.dtype in (pl.Categorical, pl.Enum):
-        absent = column.cast(pl.String).is_in(["", *missing]).fill_null(False)
-        return pl.select(pl.when(~absent).then(column)).to_series()
+        text = column.cast(pl.String)
+        return text.set(text.is_in(["", *missing]).fill_null(False), None).cast(column.dtype)
     if column.dtype == pl.String:
         column = column.str.strip_chars()
         column = column.set(column.is_in([*MISSING, *missing]), None)
@@ -95,11 +95,23 @@ def _series(name: str, column: Any) -> pl.Series:
     return pl.Series(name, cells, strict=False)
 
 
-def _transposed(frame: pl.DataFrame, name: str) -> pl.DataFrame:
-    """The features' names are in the first column of text, or else in the first column."""
-    words = [column for column, dtype in frame.schema.items() if not dtype.is_numeric()] or frame.columns[:1]
-    numbers = frame.drop(*words, ROW_NAMES, strict=False)
-    if not numbers.width:
+def _transposed(frame: pl.DataFrame, name: str, missing: Collection[str]) -> pl.DataFrame:
+    """The features' names are in the first column of words, or else in the first. Words are no samples."""
+    frame, words = frame.clone(), []
+    for column in non_numeric(frame):
+        cells = plain(frame[column], missing)
+        stray = cells.filter(cells.cast(pl.String).cast(pl.Float64, strict=False).is_null()).drop_nulls()
+        if column == frame.columns[0] or 2 * len(stray) > cells.count() or not cells.count():
+            words.append(column)
+        elif len(stray):
+            raise InputError(
+                f"The sample {column!r} of {name} has {stray[0]!r} among its numbers. Correct it, or give "
+                f"{option('missing', stray[0])}."
+            )
+        else:
+            frame.replace_column(frame.get_column_index(column), cells.cast(pl.String).cast(pl.Float64))
+    words = words or frame.columns[:1]
+    if not (numbers := frame.drop(*words, ROW_NAMES, strict=False)).width:
         raise InputError(f"There is no column of numbers, and so no sample, in {name}: {listing(words)}.")
     features = with_suffixes(as_text(frame[words[0]]).fill_null("").to_list())
     turned = pl.DataFrame(numbers.to_numpy(), features, orient="col")
