@@ -9,10 +9,18 @@ import scipy.sparse
 from problems import options, simulated
 
 import shrinkpath as sh
-from shrinkpath.selection import single_rows
+from shrinkpath import sensitivity
+from shrinkpath.selection import row_curve, single_rows
 from shrinkpath.sensitivity import frame
 
 GROUPS = np.arange(12) // 3
+
+
+@pytest.fixture
+def one_step(monkeypatch):
+    """At every lambda, however rough it is there."""
+    monkeypatch.setattr(row_curve, "TOLERATED_ERROR", np.inf)
+    monkeypatch.setattr(sensitivity, "UNUSABLE_ERROR", np.inf)
 
 
 def brute_force(X, y, family, penalty, lambdas, **keywords):
@@ -67,6 +75,7 @@ def test_ridge_without_standardizing_equals_cross_validation_with_a_fold_a_row(r
 
 @pytest.mark.parametrize("container", [np.asarray, scipy.sparse.csc_array])
 @pytest.mark.parametrize("names", [[], ["weights", "factors", "bounds"]], ids="-".join)
+@pytest.mark.usefixtures("one_step")
 def test_the_lasso_is_exact_for_rows_that_change_no_sign(container, names):
     X, y = simulated(n=40, p=60, filled=0.7)
     keywords = {"weights": np.ones(40), "standardize": False, "tol": 1e-10, **options(names, 40, 60)}
@@ -112,6 +121,7 @@ def test_the_lasso_is_exact_for_rows_that_change_no_sign(container, names):
     ],
     ids=str,
 )
+@pytest.mark.usefixtures("one_step")
 def test_it_tracks_brute_force(family, penalty, p):
     X, y, _ = sh.simulate(80, p, 3, family=family)
     ratio = 0.1 if penalty.threshold else 1e-4
@@ -158,13 +168,78 @@ def test_a_row_that_alone_decides_a_column_keeps_its_last_prediction(base):
     assert "1 of the rows have a leverage near 1" in repr(free)
 
 
-def test_saturation_is_not_mistaken_for_a_good_fit():
+def deviance_by_refits(X, y, family, penalty, lambdas):
+    """Each fit sees an X without the row."""
+    fits = (
+        sh.fit(np.delete(X, i, 0), np.delete(y, i), family, penalty, lambdas=lambdas) for i in range(len(y))
+    )
+    etas = np.array([path.predict(X[[i]], kind="link")[0] for i, path in enumerate(fits)])
+    if family == "gaussian":
+        return (y[:, None] - etas) ** 2
+    return 2 * np.logaddexp(0, (1 - 2 * y[:, None]) * etas)
+
+
+@pytest.mark.parametrize("family", ["gaussian", "binomial"])
+@pytest.mark.parametrize("penalty", [sh.Lasso(), sh.ElasticNet()], ids=str)
+def test_the_choice_among_many_columns_is_that_of_refits(family, penalty):
+    """One step alone reports as little as a fifth of the true loss, at a dip near saturation."""
+    ratios, regrets = [], []
+    for seed, (n, p, causal) in enumerate([(50, 500, 0), (50, 500, 2), (50, 500, 6), (80, 200, 15)] * 3):
+        X, y, _ = sh.simulate(n, p, causal, family=family, seed=seed)
+        loo = sh.leave_one_out(X, y, family, penalty, n_lambdas=50)
+        truth = deviance_by_refits(X, y, family, penalty, loo.lambdas).mean(axis=0)
+        ratios.append(loo.mean.min() / truth[loo.index()])
+        regrets.append(truth[loo.index()] / truth.min())
+    assert 2 / 3 < min(ratios) <= max(ratios) < 1.5
+    assert 0.93 < np.mean(ratios) < 1.07
+    assert max(regrets) < 1.5
+    assert np.mean(regrets) < 1.1
+
+
+def test_a_best_lambda_near_saturation_is_found_by_refits():
     X, y, _ = sh.simulate(40, 300, 3)
+    loo = sh.leave_one_out(X, y, min_ratio=1e-5, tol=1e-8)
+    assert loo.path.n_selected[-1] == 39
+    errors = deviance_by_refits(X, y, "gaussian", sh.Lasso(), loo.lambdas[:50])
+    np.testing.assert_allclose(np.sqrt(loo.scores[:, :50]), np.sqrt(errors), atol=0.01)
+    np.testing.assert_allclose((y - loo.out_of_fold()) ** 2, loo.scores[:, loo.index()])
+    assert "40 refits" in repr(loo)
+
+
+def test_saturation_is_not_mistaken_for_a_good_fit():
+    X, y, _ = sh.simulate(40, 300, 0)
     loo = sh.leave_one_out(X, y, min_ratio=1e-5)
     assert loo.path.n_selected[-1] == 39
     assert loo.carried[-1] == 40
     assert np.isfinite(loo.mean).all()
     assert loo.model().selected.size < 20
+    assert "are not scored" in repr(loo)
+    assert "refits" not in repr(loo)
+
+
+def test_a_grid_that_is_saturated_throughout_is_refitted():
+    X, y, _ = sh.simulate(30, 200, 3)
+    loo = sh.leave_one_out(X, y, lambdas=[0.01, 0.005])
+    expected = deviance_by_refits(X, y, "gaussian", sh.Lasso(), loo.lambdas).mean(axis=0)
+    np.testing.assert_allclose(loo.mean, expected, rtol=0.01)
+
+
+def test_the_grid_goes_on_under_refits(rng):
+    X, _, truth = sh.simulate(50, 100, 10, seed=1)
+    loo = sh.leave_one_out(X, X @ truth + 0.001 * rng.standard_normal(50), n_lambdas=20)
+    assert "50 refits" in repr(loo)
+    assert loo.mean.min() < 1e-4
+
+
+def test_many_rows_share_their_refits_and_keep_their_own_scores(monkeypatch):
+    X, y, _ = sh.simulate(40, 300, 3)
+    monkeypatch.setattr(row_curve, "MOST_REFITS", 8)
+    loo = sh.leave_one_out(X, y, n_lambdas=20)
+    assert "8 refits" in repr(loo)
+    assert len(loo.scores) == 40
+    np.testing.assert_allclose(
+        loo.mean, sh.cross_validate(X, y, folds=8, lambdas=loo.lambdas).mean, rtol=1e-3
+    )
 
 
 @pytest.mark.parametrize("container", [np.asarray, scipy.sparse.csc_array])

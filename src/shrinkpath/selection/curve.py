@@ -13,6 +13,7 @@ from shrinkpath.measures import Measure
 from shrinkpath.results import Model, Path
 from shrinkpath.results.base import lambda_axis
 from shrinkpath.selection.averaging import Scores
+from shrinkpath.selection.folds import UNTESTED
 from shrinkpath.selection.method import Method
 from shrinkpath.selection.scoring import RANKING
 
@@ -28,6 +29,7 @@ class Curve:
 
     `blend` is the penalized fit's share in a relaxed path, and `penalty_factor` is as it was fitted.
     `carried` counts, by lambda, the rows whose leave-one-out prediction is that of a larger lambda.
+    `refits` counts the fits that leave-one-out made in place of its one step.
     `limit` names the option that ended the path, if one did.
     `predict` gives all rows' held-out linear predictors at some lambdas. Those of the rules are kept.
     """
@@ -41,9 +43,11 @@ class Curve:
         predict: Callable[[Ints], Floats],
         limit: str | None,
         carried: Ints | None = None,
+        refits: int = 0,
     ) -> None:
         self.path, self.penalty_factor, self.blend = path, factor, path.blend
         self.scores, self.mean, self.se = scores
+        self.refits = refits
         self.carried = np.zeros(len(path), np.int64) if carried is None else carried
         if not np.isfinite(self.mean).any():
             fold = np.isfinite(self.scores[:, 0]).argmin()
@@ -52,8 +56,8 @@ class Curve:
                 "Look for an outlying row of X or of the offset."
             )
         losses = -self.mean if measure.higher_is_better else self.mean
-        best = _first_within(losses, 0)
-        self.chosen = {"min": best, "1se": _first_within(losses, self.se[best])}
+        best = first_within(losses, 0)
+        self.chosen = {"min": best, "1se": first_within(losses, self.se[best])}
         self.limit = limit if best == len(path) - 1 else None
         self.etas = dict(zip(self.chosen, predict(np.array([*self.chosen.values()])), strict=True))
 
@@ -104,13 +108,14 @@ class CrossValidation:
         self.lambdas, self.penalty = self.path.lambdas, self.path.penalty
         self.blend, self.penalty_factor, self.carried = winner.blend, winner.penalty_factor, winner.carried
         self.n_folds, self._fold_notes = len(self.scores), notes
+        self._refits = winner.refits
         scheme = f"{self.n_folds}-fold" if self.n_folds > 1 else "Single-split"
         self._title = "Leave-one-out" if trained is None else scheme
         self._chosen, self._etas = winner.chosen, winner.etas
         self.lambda_min, self.lambda_1se = (float(self.lambdas[k]) for k in self._chosen.values())
 
     def _best(self, curves: list[Curve]) -> Curve:
-        return curves[_first_within(np.array([np.min(self._sign * curve.mean) for curve in curves]), 0)]
+        return curves[first_within(np.array([np.min(self._sign * curve.mean) for curve in curves]), 0)]
 
     def index(self, rule: str = "min") -> int:
         """The place of the rule's lambda in `lambdas`, `mean`, `se` and `path`."""
@@ -173,6 +178,17 @@ class CrossValidation:
                 f"The {self.measure} is the mean over the {self.n_folds - unscored} of {self.n_folds} folds "
                 f"that have {RANKING[self.measure]}."
             )
+        if self._refits:
+            lines.append(
+                "The best lambda selects too many columns for the one-step approximation, so the rows are "
+                f"predicted by {self._refits} refits that leave them out."
+            )
+        level = self.lambdas[self.carried == np.count_nonzero(self.folds != UNTESTED)]
+        if len(level) and level[0] < self.lambda_min:
+            lines.append(
+                f"From lambda {level[0]:.3g} down, the fits are nearly saturated and are not scored. "
+                "The curve is level there."
+            )
         if carried := self.carried[self._chosen["min"]]:
             lines.append(
                 f"At the best lambda {carried:,} of the rows have a leverage near 1, and are scored by a "
@@ -192,6 +208,7 @@ def limit_note(subject: str, limit: str) -> str:
     )
 
 
-def _first_within(losses: Floats, margin: float) -> int:
+def first_within(losses: Floats, margin: float) -> int:
+    """The first place whose loss is within `margin` of the least."""
     least = losses.min()
     return int(np.argmax(losses <= least + np.nan_to_num(margin) + TIE * abs(least)))

@@ -85,24 +85,13 @@ def baseline(job: Job, problem: Problem, folds: Ints, trained: Sequence[Array] |
         small, rows = _covariates(problem), np.flatnonzero(folds >= 0)
         solution = fit_baseline(job, small)
         fitted = link(solution, small.matrix, rows, small.offset)
-        etas[rows] = left_out(
-            small,
-            solution,
-            fitted,
-            job.threads,
-            job.advance,
-            left_together(problem, copied_rows(problem.matrix)),
-        )[0][:, 0]
+        copies = copied_rows(problem.matrix)
+        etas[rows] = left_out(small, solution, fitted, job.threads, job.advance, copies).etas[:, 0]
     for k, counts in enumerate(trained or ()):
         small, rows = _covariates(problem.fold(problem.weights * counts)), np.flatnonzero(folds == k)
         solution = for_test_rows(small, fit_baseline(job.part(f"fold {k}"), small), small.weights)
         etas[rows] = link(solution, small.matrix, rows, small.offset)[:, 0]
     return etas
-
-
-def left_together(problem: Problem, copies: Ints | None) -> Ints | None:
-    """The copies as `left_out` takes them: numbered from 0 among the rows of positive weight."""
-    return None if copies is None else np.unique(copies[problem.weights > 0], return_inverse=True)[1]
 
 
 def _covariates(problem: Problem) -> Problem:

@@ -2,31 +2,25 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import numpy as np
 
 from shrinkpath import checks
-from shrinkpath.arrays import Floats, Ints
+from shrinkpath.arrays import Ints
 from shrinkpath.errors import InputError, option
 from shrinkpath.families import Family
-from shrinkpath.fitting import as_path, prepare_like_fit
+from shrinkpath.fitting import prepare_like_fit
 from shrinkpath.inputs.dataset import takes_dataset
-from shrinkpath.measures import MEASURES, Measure, as_measure
+from shrinkpath.measures import Measure, as_measure
 from shrinkpath.penalties import Lasso, Penalty, Stepwise
 from shrinkpath.problem import Problem
-from shrinkpath.results.link import link
-from shrinkpath.selection.averaging import Scores
-from shrinkpath.selection.curve import CrossValidation, Curve
-from shrinkpath.selection.extension import Extension
-from shrinkpath.selection.folds import UNTESTED, by_fold
-from shrinkpath.selection.job import Job, working
-from shrinkpath.selection.method import Method, selects
-from shrinkpath.selection.out_of_fold import Tested, at_lambdas, gather, left_together
+from shrinkpath.selection.curve import CrossValidation
+from shrinkpath.selection.folds import UNTESTED
+from shrinkpath.selection.job import working
+from shrinkpath.selection.method import Method
 from shrinkpath.selection.related import Related
-from shrinkpath.sensitivity import left_out
-from shrinkpath.solver import Solution
+from shrinkpath.selection.row_curve import RowCurve
 
 MOST_SCORES = 2000  # more rows than this share their scores, which leaves the mean as it is
 
@@ -42,10 +36,11 @@ def leave_one_out(
     measure: str = "deviance",
     **fit_options: Any,
 ) -> CrossValidation:
-    """Chooses lambda, and among several penalties, by predicting each row from the others without refitting.
+    """Chooses lambda, and among several penalties, by predicting each row from the others.
 
-    The columns keep the scales of the whole data. That aside, it is exact for Gaussian ridge. Elsewhere it
-    takes one Newton step from the full fit (approximate leave-one-out). A row's exact copies leave with it.
+    It takes one Newton step from the full fit (approximate leave-one-out), at the column scales of the whole
+    data. That is exact for Gaussian ridge. If the best lambda selects too many columns for one step to be
+    accurate, it refits without each row, in at most 100 folds. A row's exact copies leave with it.
 
     Args:
         penalty: One penalty, or a list of them to compare.
@@ -59,39 +54,18 @@ def leave_one_out(
     scorer = as_measure(measure, task.problem.family)
     _require_meaning(task.problem, method, scorer)
     related = Related.of(task.problem, fold_groups)
-    rows, copies = np.flatnonzero(task.problem.weights), left_together(task.problem, related.copies)
-    units = np.arange(len(rows)) if copies is None else copies
+    rows = np.flatnonzero(task.problem.weights)
+    units = np.unique(rows if related.copies is None else related.copies[rows], return_inverse=True)[1]
     _require_independent(task.problem, related, rows, units)
     _require_fits(task.problem, rows, units)
     folds = np.full(len(task.problem.y), UNTESTED)
     folds[rows] = units % MOST_SCORES
 
-    def curve(job: Job, problem: Problem) -> Curve:
-        def held_out(job: Job, solution: Solution) -> tuple[Scores, Floats, Ints]:
-            fitted = link(solution, problem.matrix, rows, problem.offset)
-            etas, carried = left_out(problem, solution, fitted, job.threads, job.advance, copies)
-            return _scores(problem, rows, folds[rows], etas, scorer), etas, carried
-
-        def score_longer(longer: Solution) -> Floats:
-            """One step scores a selection erratically once it has half as many columns as there are rows."""
-            trusted = longer.up_to(len(rows) // 2) if selects(problem.penalty) else longer
-            return held_out(job.uncounted(), trusted)[0].mean if len(trusted) > len(first) else scores.mean
-
-        first, stop_reason = job.solve(problem, task.grid)
-        scores, etas, carried = held_out(job, first)
-        extension = Extension(job, problem, task.grid, scorer, score_longer)
-        solution, stop_reason, limit, _ = extension.of(first, stop_reason, scores.mean)
-        if len(solution) > len(first):
-            scores, etas, carried = held_out(job.uncounted(), solution)
-        path = as_path(problem, solution, stop_reason, task.threads)
-        predict = partial(gather, problem, [Tested(scores.by_fold, rows, partial(at_lambdas, etas))])
-        return Curve(path, scores, problem.factor, scorer, predict, limit, carried=carried)
-
     with working(task, "Leaving one out", 2 * len(method.penalties) * task.grid.count) as job:
-        curves = [
-            curve(job.part(f"The fit of {each}"), replace(task.problem, penalty=each))
-            for each in method.penalties
-        ]
+        curves = []
+        for each in method.penalties:
+            part, problem = job.part(f"The fit of {each}"), replace(task.problem, penalty=each)
+            curves.append(RowCurve(part, task, problem, scorer, related, rows, folds[rows]).curve())
     job.warn(task.problem.tol)
     return CrossValidation(method, curves, scorer, folds, list(job.missed), related.notes())
 
@@ -143,15 +117,3 @@ def _require_fits(problem: Problem, rows: Ints, units: Ints) -> None:
             problem.require_fit(others)
         except InputError as error:
             raise InputError(f"Without row {row}, {error} At least two such rows are needed.") from None
-
-
-def _scores(problem: Problem, rows: Ints, labels: Ints, etas: Floats, measure: Measure) -> Scores:
-    """`labels` are the rows' folds. Tasks count equally, as in the objective."""
-    family, y = problem.family, problem.y[rows]
-    tasks = np.zeros(len(rows), np.int64) if problem.tasks is None else problem.tasks[rows]
-    shares = problem.weights[rows] / np.bincount(tasks, problem.weights[rows])[tasks]
-    if measure.name == "deviance" and family.quadratic:  # the same, without a call for each lambda
-        measure = MEASURES["mse"]
-    scores = np.array([measure(family, y[own], shares[own], etas[own].T) for own in by_fold(labels)])
-    summed = 1 if measure.is_share else tasks[-1] + 1
-    return Scores.of(summed * scores, np.bincount(labels, shares).astype(float), len(scores))

@@ -5,18 +5,21 @@
 """
 
 from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 import numpy as np
 
 from shrinkpath.arrays import Flags, Floats, Ints
 from shrinkpath.problem import Problem
-from shrinkpath.sensitivity.deletion import without_own_row
-from shrinkpath.sensitivity.inverse import inverses, is_straight
+from shrinkpath.sensitivity.deletion import selection_error, without_own_row
+from shrinkpath.sensitivity.inverse import Inverse, inverses, is_straight
 from shrinkpath.sensitivity.manifold import Manifolds
 from shrinkpath.solver import Solution, settle
 from shrinkpath.threads import Threads
 
-__all__ = ["count_parameters", "degrees_of_freedom", "left_out"]
+__all__ = ["LeftOut", "count_parameters", "degrees_of_freedom", "left_out"]
+
+UNUSABLE_ERROR = 0.25  # a `selection_error` from which one step says nothing
 
 
 def count_parameters(solution: Solution, intercept: bool) -> Floats:
@@ -37,6 +40,12 @@ def degrees_of_freedom(problem: Problem, solution: Solution, etas: Floats, threa
     return total
 
 
+class LeftOut(NamedTuple):
+    etas: Floats
+    carried: Ints  # for each lambda, how many rows keep the prediction of a larger one
+    error: Floats  # for each lambda, the largest `selection_error` so far
+
+
 def left_out(
     problem: Problem,
     solution: Solution,
@@ -44,22 +53,36 @@ def left_out(
     threads: Threads,
     advance: Callable[[int], None],
     copies: Ints | None,
-) -> tuple[Floats, Ints]:
-    """`etas` as each row would have them from a fit to the others. Its `copies` leave with it.
+) -> LeftOut:
+    """`etas` as each row would have them from a fit to the others.
 
-    Also counts, for each lambda, the rows for which one fit cannot tell.
+    `copies` has a code for each row of X, and rows that share one leave together.
     """
+    if copies is not None:
+        copies = np.unique(copies[problem.weights > 0], return_inverse=True)[1]
+    distinct = len(etas) if copies is None else int(copies.max()) + 1
 
-    def along(path: Manifolds) -> Iterator[Floats]:
-        for moved in threads.map(lambda invert: without_own_row(path, invert(), copies), inverses(path)):
+    def along(path: Manifolds) -> tuple[Floats, Floats]:
+        def step(invert: Callable[[], Inverse]) -> tuple[Floats, Floats]:
+            inverse = invert()
+            return without_own_row(path, inverse, copies), selection_error(path, inverse, distinct)
+
+        steps = []
+        for moved, error in threads.map(step, inverses(path)):
             advance(len(moved) * (path.objective.problem.response == 0))
-            yield moved
+            steps.append((moved, error))
+        moved, error = map(np.concatenate, zip(*steps, strict=True))
+        return moved, np.maximum.accumulate(error)
 
-    parts, lacking = [], np.zeros((len(solution), len(etas)), bool)
+    parts, errors, lacking = [], [], np.zeros((len(solution), len(etas)), bool)
     for path in _manifolds(problem, solution, etas, threads):
-        parts.append(np.concatenate(list(along(path))))
-        lacking |= _carry_forward(path, parts[-1]).any(axis=1)
-    return np.concatenate(parts, axis=1).transpose(2, 0, 1).reshape(etas.shape), lacking.sum(axis=1)
+        moved, error = along(path)
+        moved[error > UNUSABLE_ERROR] = np.nan
+        lacking |= _carry_forward(path, moved).any(axis=1)
+        parts.append(moved)
+        errors.append(error)
+    etas = np.concatenate(parts, axis=1).transpose(2, 0, 1).reshape(etas.shape)
+    return LeftOut(etas, lacking.sum(axis=1), np.max(errors, axis=0))
 
 
 def _carry_forward(path: Manifolds, etas: Floats) -> Flags:

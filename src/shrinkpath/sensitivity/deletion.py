@@ -43,6 +43,24 @@ def without_own_row(path: Manifolds, inverse: Inverse, copies: Ints | None) -> F
     return moved
 
 
+def selection_error(path: Manifolds, inverse: Inverse, n: int) -> Floats:
+    """The typical relative error of the step's mean loss over n distinct rows, at the inverse's lambdas.
+
+    The step holds the selected columns fixed. In fits without a row their number k varies like a binomial
+    count, and each column moves the loss by about 1 / (n - k). Under a penalty with curvature a column
+    takes only a share of a degree of freedom, and matters less.
+    """
+    objective, ks = path.objective, inverse.ks
+    if not objective.penalty.threshold and not objective.bounded:
+        return np.zeros(len(ks))
+    selected, free = np.transpose([path.count_moving(k) for k in ks])
+    spread = np.sqrt(selected * (1 - selected / max(objective.penalized.sum(), 1)))
+    freedom = (inverse.freedom - free).clip(0)
+    share = freedom / selected.clip(1)
+    observations = n * (path.coordinates.outputs - objective.family.couples_outputs)
+    return spread * share / (observations - free - share * freedom).clip(SLACK)
+
+
 def _summed(by_row: Floats, copies: Ints) -> Floats:
     """Along the last axis, the sum over each row's copies."""
     return np.apply_along_axis(lambda values: np.bincount(copies, values)[copies], -1, by_row)

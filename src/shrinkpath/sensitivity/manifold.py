@@ -61,6 +61,11 @@ class Manifolds:
         """The coordinates that are neither at a kink nor on a bound."""
         return self._candidates[self._places(k)]
 
+    def count_moving(self, k: int) -> tuple[int, int]:
+        """How many of those are penalized, and how many are free."""
+        penalized = self._penalized[self._places(k)]
+        return int(penalized.sum()), int((~penalized).sum())
+
     def at(self, k: int) -> Manifold:
         places = self._places(k)
         if self.objective.structure and self.lambdas[k] and self._penalized[places].any():
