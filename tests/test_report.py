@@ -79,6 +79,13 @@ def test_rows_are_ranked_only_within_folds_that_hold_both_classes():
     assert "seed" not in page["methods"]
 
 
+def test_the_intercept_alone_scores_chance_on_a_few_donors(rng):
+    who = np.arange(8).repeat(20)
+    page = sections(run(rng.standard_normal((160, 5)), who % 2, "binomial", folds=8, fold_groups=who))
+    assert_allclose(numbers_after("error rate", page["held-out"])[1], 0.5)
+    assert_allclose(numbers_after("deviance", page["held-out"])[1], 2 * np.log(2), SHOWN)
+
+
 @pytest.mark.parametrize(
     ("penalty", "word"),
     [

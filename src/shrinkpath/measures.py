@@ -59,6 +59,7 @@ def _mae(family: Family, y: Floats, shares: Floats, etas: Floats) -> Floats:
 
 
 def _error(family: Family, y: Floats, shares: Floats, etas: Floats) -> Floats:
+    etas = etas.round(10)  # classes of equal size tie, whatever the rounding
     if family.couples_outputs:
         return _average(1 - y[np.arange(len(y)), etas.argmax(axis=2)], shares)
     return _average(np.where(etas > 0, 1 - y, y), shares)

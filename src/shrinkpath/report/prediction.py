@@ -63,6 +63,8 @@ def judge(cv: CrossValidation, rule: str, problem: Problem, names: Sequence[str]
     with thread_pool(1) as pool:
         job = Job(pool, lambda _: None)
         plain = baseline(job, problem, cv.folds, cv._trained)
+    if cv._shifts is not None:
+        plain += cv._shifts
     free, shifted = (problem.factor == 0).any(), problem.offset.any()
     constant = "intercept alone" if problem.intercept and problem.family.has_intercept else "no features"
     fits = [
@@ -141,7 +143,7 @@ def _numbers(problem: Problem, part: Part) -> Panel:
 
 def _two_classes(problem: Problem, part: Part) -> Panel:
     """A fold's fit leans away from its held-out rows, so rows are ranked only within a fold."""
-    scores = {"error rate": _scores(problem, part, "error"), "deviance": _scores(problem, part, "deviance")}
+    scores = {"deviance": _scores(problem, part, "deviance"), "error rate": _scores(problem, part, "error")}
     folds = by_fold(part.folds)
     if not (blocks := [rows for rows in folds if np.ptp(part.y[rows])]):
         return Panel(part.name, scores, remark="No fold holds both classes, so there is no ROC curve.")

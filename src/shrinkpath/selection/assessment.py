@@ -33,6 +33,7 @@ class Plan(NamedTuple):
     splits: list[Split]
     groups: list[Any] | None  # the one that each split leaves out
     notes: list[str]
+    shifts: Floats | None = None  # the `intercept_shifts` of the test rows
 
     def __str__(self) -> str:
         count, tested = len(self.splits), np.mean([len(split.test) for split in self.splits])

@@ -13,6 +13,7 @@ from shrinkpath.measures import Measure
 from shrinkpath.results import Model, Path
 from shrinkpath.results.base import lambda_axis
 from shrinkpath.selection.averaging import Scores
+from shrinkpath.selection.class_shares import SHIFT_NOTE
 from shrinkpath.selection.folds import UNTESTED
 from shrinkpath.selection.method import Method
 from shrinkpath.selection.scoring import RANKING
@@ -94,8 +95,12 @@ class CrossValidation:
         notes: Sequence[str],
         trained: Sequence[Array] | None = None,
         seed: int | None = None,
+        shifts: Floats | None = None,
     ) -> None:
-        """`trained` counts each fold's training rows. Leave-one-out has neither that nor a seed."""
+        """`trained` counts each fold's training rows. Leave-one-out has neither that nor a seed.
+
+        `shifts` are the `intercept_shifts` that the held-out predictions contain.
+        """
         self.unconverged, self._trained, self.seed = sorted(unconverged), trained, seed
         self._method, self.curves, self.folds, self.measure = method, curves, folds, measure.name
         self._sign = -1 if measure.higher_is_better else 1
@@ -108,7 +113,7 @@ class CrossValidation:
         self.lambdas, self.penalty = self.path.lambdas, self.path.penalty
         self.blend, self.penalty_factor, self.carried = winner.blend, winner.penalty_factor, winner.carried
         self.n_folds, self._fold_notes = len(self.scores), notes
-        self._refits = winner.refits
+        self._refits, self._shifts = winner.refits, shifts
         scheme = f"{self.n_folds}-fold" if self.n_folds > 1 else "Single-split"
         self._title = "Leave-one-out" if trained is None else scheme
         self._chosen, self._etas = winner.chosen, winner.etas
@@ -173,6 +178,8 @@ class CrossValidation:
     def notes(self) -> list[str]:
         """Sentences on how the rows were divided and scored, and on where the best lambda lies."""
         lines = [*self._fold_notes]
+        if self._shifts is not None:
+            lines.append(SHIFT_NOTE)
         if self.measure in RANKING and (unscored := np.isnan(self.scores[:, 0]).sum()):
             lines.append(
                 f"The {self.measure} is the mean over the {self.n_folds - unscored} of {self.n_folds} folds "

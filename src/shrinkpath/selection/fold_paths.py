@@ -9,6 +9,7 @@ from shrinkpath.arrays import Floats, Ints
 from shrinkpath.measures import Measure
 from shrinkpath.problem import Problem
 from shrinkpath.selection.averaging import Averaging, Scores
+from shrinkpath.selection.class_shares import shifted
 from shrinkpath.selection.folds import Split
 from shrinkpath.selection.job import Job
 from shrinkpath.selection.method import Method
@@ -35,6 +36,7 @@ class FoldPaths:
     splits: Sequence[Split]
     measure: Measure
     average: Averaging
+    shifts: Floats | None = None  # of the test rows' linear predictors
     _folds: list[Fold] = field(default_factory=list)
 
     def start(self, lambdas: Floats, staged: Callable[[Job, Problem], Problem]) -> Floats:
@@ -85,9 +87,9 @@ class FoldPaths:
     def _test(self, job: Job, k: int, training: Problem, solution: Solution) -> list[Tested]:
         blends = map(relax(job, training, solution).blend, BLENDS) if self.method.relax else ()
         fits = (each for each in (solution, *blends) if len(each))
+        problem = shifted(self.problem, self.shifts)
         return [
-            Tested.of(self.problem, each, self.splits[k], self.measure, self.average.parts(k))
-            for each in fits
+            Tested.of(problem, each, self.splits[k], self.measure, self.average.parts(k)) for each in fits
         ]
 
 

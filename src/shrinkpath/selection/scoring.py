@@ -74,7 +74,7 @@ def centred_link(problem: Problem, solution: Solution, weights: Floats) -> Float
     """The `link` of all rows, for one output. Its weighted mean in each task is 0."""
     rows = np.arange(len(weights))
     etas = link(solution, problem.matrix, rows, problem.offset)
-    for own in _by_task(problem, rows):
+    for own in by_task(problem, rows):
         etas[own] -= weights[own] @ etas[own] / weights[own].sum()
     return etas
 
@@ -82,7 +82,7 @@ def centred_link(problem: Problem, solution: Solution, weights: Floats) -> Float
 def can_score(problem: Problem, rows: Ints, measure: Measure) -> bool:
     if measure.name not in RANKING:
         return True
-    ys = [problem.y[own] for own in _by_task(problem, rows[problem.weights[rows] > 0])]
+    ys = [problem.y[own] for own in by_task(problem, rows[problem.weights[rows] > 0])]
     return all(np.ptp(y) > 0 if measure.name == "auc" else Pairs(y).exist() for y in ys)
 
 
@@ -111,6 +111,6 @@ def require_scores(problem: Problem, splits: Sequence[Split], measure: Measure) 
         )
 
 
-def _by_task(problem: Problem, rows: Ints) -> list[Ints]:
+def by_task(problem: Problem, rows: Ints) -> list[Ints]:
     tasks = problem.tasks
     return [rows] if tasks is None else [rows[tasks[rows] == k] for k in np.unique(tasks[rows])]

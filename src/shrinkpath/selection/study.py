@@ -16,6 +16,7 @@ from shrinkpath.measures import Measure, as_measure
 from shrinkpath.penalties import Lasso, Penalty
 from shrinkpath.problem import Problem
 from shrinkpath.selection.assessment import Assessment, Plan, Tuned
+from shrinkpath.selection.class_shares import SHIFT_NOTE, intercept_shifts
 from shrinkpath.selection.comparison import Comparison
 from shrinkpath.selection.excerpt import weighted_rows
 from shrinkpath.selection.job import Job, working
@@ -115,7 +116,7 @@ def compare(
     def run(job: Job, k: int) -> tuple[Trial, list[tuple[Tuned, Trial]]]:
         split, outcomes = plan.splits[k], []
         training, rows = weighted_rows(replace(problem.fold(split.weights(problem)), shared={}))
-        test = partial(Trial.of, problem, split=split, measure=scorer, columns=ranked)
+        test = partial(Trial.of, problem, split=split, measure=scorer, columns=ranked, shifts=plan.shifts)
         baseline, own = test(fit_baseline(job, training)), related.among(rows)
         for name, method in methods.items():
             part = job.part(name, " in ") if name else job
@@ -185,4 +186,6 @@ def _plan(
             f"measure {measure.name!r} needs {RANKING[measure.name]}. Use {option('measure', 'deviance')}."
         )
     present = np.unique(row_labels(fold_groups, "fold_groups", problem)[problem.weights > 0]).tolist()
-    return Plan(scheme, each_left_out(problem, related, present), present, related.notes())
+    splits = each_left_out(problem, related, present)
+    shifts = intercept_shifts(problem, splits, related.given)
+    return Plan(scheme, splits, present, related.notes() + [SHIFT_NOTE] * (shifts is not None), shifts)

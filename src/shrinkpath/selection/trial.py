@@ -9,6 +9,7 @@ import numpy as np
 from shrinkpath.arrays import Flags, Floats, Ints
 from shrinkpath.measures import Measure
 from shrinkpath.problem import Problem
+from shrinkpath.selection.class_shares import shifted
 from shrinkpath.selection.folds import Split
 from shrinkpath.selection.roc import true_rates
 from shrinkpath.selection.scoring import RANKING, HeldOut, centred_link, for_test_rows, score_rows
@@ -28,9 +29,15 @@ class Trial(NamedTuple):
 
     @classmethod
     def of(
-        cls, problem: Problem, model: Solution, split: Split, measure: Measure, columns: Flags | None
+        cls,
+        problem: Problem,
+        model: Solution,
+        split: Split,
+        measure: Measure,
+        columns: Flags | None,
+        shifts: Floats | None,
     ) -> "Trial":
-        held_out = HeldOut(problem, model, split)
+        held_out = HeldOut(shifted(problem, shifts), model, split)
         ranking = None if columns is None else _ranking(problem, model, split, columns)[held_out.rows]
         return cls(float(held_out.score(measure)[0]), held_out.rows, held_out.etas, ranking)
 

@@ -12,6 +12,7 @@ from shrinkpath.measures import Measure, as_measure
 from shrinkpath.problem import Problem
 from shrinkpath.results import Path
 from shrinkpath.selection.averaging import Averaging
+from shrinkpath.selection.class_shares import intercept_shifts
 from shrinkpath.selection.curve import CrossValidation, Curve
 from shrinkpath.selection.extension import Extension
 from shrinkpath.selection.fold_paths import FoldPaths, adapted
@@ -42,13 +43,16 @@ class Tuner:
         self, job: Job, problem: Problem, splits: Sequence[Split], measure: Measure, notes: Sequence[str] = ()
     ) -> CrossValidation:
         curves, labels = [], np.full(len(problem.y), UNTESTED)
+        shifts = intercept_shifts(problem, splits, self.related.given)
         for penalty in self.method.penalties:
             part = job.part(str(penalty)) if len(self.method.penalties) > 1 else job
-            curves += self._curves(part, replace(problem, penalty=penalty), splits, measure)
+            curves += self._curves(part, replace(problem, penalty=penalty), splits, measure, shifts)
         for k, split in enumerate(splits):
             labels[split.test] = k
         missed, trained = list(job.missed), training_counts(problem, splits)
-        return CrossValidation(self.method, curves, measure, labels, missed, notes, trained, self.seed)
+        return CrossValidation(
+            self.method, curves, measure, labels, missed, notes, trained, self.seed, shifts
+        )
 
     def tune_inside(self, job: Job, problem: Problem, folds: int) -> CrossValidation:
         """By deviance, on folds of the rows of positive weight. One that lacks a class is passed over.
@@ -69,7 +73,9 @@ class Tuner:
         deviance = as_measure("deviance", problem.family)
         return self.tune(job.uncounted(), replace(problem, shared={}), splits, deviance)
 
-    def _curves(self, job: Job, problem: Problem, splits: Sequence[Split], measure: Measure) -> list[Curve]:
+    def _curves(
+        self, job: Job, problem: Problem, splits: Sequence[Split], measure: Measure, shifts: Floats | None
+    ) -> list[Curve]:
         grid, threads = self.task.grid, self.task.threads
         if self.method.adaptive:
             grid = replace(
@@ -79,7 +85,7 @@ class Tuner:
         full = self._staged(full_job, problem)
         solution, stop_reason = full_job.solve(full, grid)
         average = Averaging(problem, splits, measure, self.related, self.seed)
-        folds = FoldPaths(job, problem, self.method, splits, measure, average)
+        folds = FoldPaths(job, problem, self.method, splits, measure, average, shifts)
         mean = folds.start(solution.lambdas, self._staged)
         extension = Extension(full_job, full, self.task.grid, measure, folds.follow)
         solution, stop_reason, limit, _ = extension.of(solution, stop_reason, mean)
