@@ -69,6 +69,12 @@ def test_copies_of_every_row(subjects, times, p, rng):
     assert_same_groups(copied_rows(as_matrix(rng.standard_normal((subjects, p))[rows])), rows)
 
 
+def test_copies_in_a_tall_table_count_once_they_could_move_a_score(rng):
+    X = rng.standard_normal((10_000, 5))
+    assert copied_rows(as_matrix(X[np.r_[:10_000, :100]])) is None
+    assert copied_rows(as_matrix(X[np.r_[:10_000, :1000]])).max() == 9_999
+
+
 def test_short_sparse_rows_agree_by_chance_and_long_ones_do_not(rng):
     short = sp.random_array((1000, 3000), density=4e-4, rng=rng) > 0
     long = sp.random_array((60, 3000), density=0.01, rng=rng).tocsr()[ORIGINALS] > 0

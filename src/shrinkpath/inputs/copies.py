@@ -18,13 +18,22 @@ TILE, STRIP = 2**18, 2**16  # the most entries, and rows, that are read at a tim
 PARTS = 8  # runs of neighbouring columns, which chance is taken to fill independently
 SHARE_BY_CHANCE = 0.05  # of the copies that are reported, at most
 SIGNIFICANCE = 1e-3  # of a single pair
+HARMLESS = 1e-5  # the share by which copies may flatter a score
 
 
 def copied_rows(matrix: Matrix) -> Ints | None:
-    """A code from 0 for each row, which it shares with its copies. None if no row has any beyond chance."""
+    """A code from 0 for each row, which it shares with its copies.
+
+    None if no row has any beyond chance, or if they are too few to matter.
+    """
     if (original := _first_equal_rows(matrix)) is None:
         return None
-    distinct, counts = np.unique(original, return_counts=True)
+    (n, p), counts = matrix.shape, np.bincount(original)
+    distinct = np.flatnonzero(counts)
+    # A copy moves its original's prediction by its leverage, which is p over the distinct rows on average.
+    if (n - len(distinct)) / n * p / len(distinct) < HARMLESS:
+        return None
+    counts = counts[distinct]
     for columns in _ever_more_columns(matrix, 1024):
         copied = _beyond_chance(matrix, distinct, counts, columns)
         if copied[counts > 1].all():
