@@ -79,6 +79,14 @@ def test_rows_are_ranked_only_within_folds_that_hold_both_classes():
     assert "seed" not in page["methods"]
 
 
+def test_an_auc_from_a_few_of_the_folds_does_not_head_the_page(rng):
+    who = np.arange(12).repeat(10)
+    cv = run(rng.standard_normal((120, 5)), who % 2, "binomial", folds=10, fold_groups=who)
+    page = render(cv, title="Donors")
+    assert "Out-of-fold deviance" in page
+    assert "of 10 folds that hold both classes" in page
+
+
 def test_the_intercept_alone_scores_chance_on_a_few_donors(rng):
     who = np.arange(8).repeat(20)
     page = sections(run(rng.standard_normal((160, 5)), who % 2, "binomial", folds=8, fold_groups=who))

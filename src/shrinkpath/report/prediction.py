@@ -161,7 +161,10 @@ def _two_classes(problem: Problem, part: Part) -> Panel:
             roc.true_rates(part.y[rows], part.weights[rows], fit.etas[rows]) for rows in blocks
         ]
         chart.line(style, *roc.mean_curve(rates, [part.weights[rows].sum() for rows in blocks]), fit.name)
-    return Panel(part.name, {"AUC": _scores(problem, part, "auc", blocks), **scores}, [chart], remark=remark)
+    area = {"AUC": _scores(problem, part, "auc", blocks)}
+    # The first score heads the page, which an AUC from a small part of the folds should not.
+    scores = area | scores if 2 * len(blocks) >= len(folds) else scores | area
+    return Panel(part.name, scores, [chart], remark=remark)
 
 
 def _many_classes(problem: Problem, part: Part) -> Panel:
