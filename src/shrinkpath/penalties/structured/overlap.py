@@ -22,7 +22,8 @@ class OverlapGroupLasso(Structured):
     Args:
         sets: A list or dict of lists of column indices or names. Names that X lacks are counted and skipped.
         weights: d_g, in the order of the sets or as a dict. By default the root of the set's size.
-        uncovered: For penalized columns in no set: "drop" them, or give each a "singleton" set.
+        uncovered: For penalized columns in no set: "drop" them, or give each a "singleton" set of
+            weight 1.
     """
 
     name = "overlap"
