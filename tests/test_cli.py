@@ -99,6 +99,8 @@ def test_predict_uses_the_offset_that_fit_did(run, table, tmp_path):
         predicted,
         sh.load(tmp_path / "o/model.npz").predict(table, offset=0) * np.exp(table["g11"].to_numpy()),
     )
+    rates = table_of(run("predict o/model.npz data.csv --offset 0"))["prediction"]
+    assert_allclose(rates, predicted / np.exp(table["g11"].to_numpy()))
     table.drop("g11").write_csv(tmp_path / "new.csv")
     assert "g11" in run("predict o/model.npz new.csv", status=2)
 

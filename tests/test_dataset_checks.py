@@ -24,6 +24,8 @@ AGE = RANDOM.integers(20, 81, 60).astype(float)
     [
         np.cumsum(RANDOM.integers(1, 900, 60)) + 10**9,
         -np.cumsum(RANDOM.integers(1, 9, 60)) + 700,
+        np.r_[7 * np.arange(5), 20, 20, 7 * np.arange(7, 60)],
+        np.r_[np.arange(30)[::-1] ** 2, 900 + 11 * np.arange(30)],
         np.r_[RANDOM.permutation(30) + 1000, RANDOM.permutation(30) + 2000],
     ],
 )
@@ -46,9 +48,6 @@ def test_a_column_that_settles_the_event_stops(study):
     assert study.fit(SMALL / "vital.txt", **options, ignore="VITAL")[0].columns == ["g0", "g1", "g2"]
 
 
-TIME = np.exp(Y) * 100
-
-
 @pytest.mark.parametrize(
     ("y", "copy"),
     [
@@ -56,6 +55,9 @@ TIME = np.exp(Y) * 100
         (Y, Y.round(1)),
         (Y, 1 * (Y > 0)),
         (Y, np.where(np.arange(60) % 2, Y, np.nan)),
+        (Y, np.array(["mid", "low", "top"])[np.digitize(Y, [-1, 1])]),
+        (Y > 0, np.where(np.arange(60) == 0, "b", np.where(Y > 0, "c", np.resize(["a", "d"], 60)))),
+        (Y > 0, np.where(Y > 0, "a", np.resize(["a", *"bc" * 29, "b"], 60))),
         (Y > 0, np.where(Y > 0, "b", "a")),
         (Y > 0, np.digitize(Y, [-1, 0, 1])),
         (np.sort(Y)[-6] < Y, 2.0 * (np.sort(Y)[-6] < Y)),
@@ -137,7 +139,9 @@ def test_a_code_among_thousands_of_counts_is_told_from_their_outliers():
         sh.Dataset(pl.DataFrame(counts).with_columns(y=Y[:40]), "y")
 
 
-@pytest.mark.parametrize(("name", "code"), [("g0", -999), ("g0", 9999), ("age", -9), ("age", -200)])
+@pytest.mark.parametrize(
+    ("name", "code"), [("g0", -999), ("g0", 9999), ("age", -9), ("age", -1), ("age", -200)]
+)
 def test_a_code_in_a_row_to_predict_stops(study, name, code):
     table = X.with_columns(age=AGE, y=Y + AGE / 10)
     model = study.fit(table, target="y")[1].model()
@@ -146,7 +150,9 @@ def test_a_code_in_a_row_to_predict_stops(study, name, code):
         model.predict(sh.Dataset(row))
     assert f"--missing {code}" in study.run("predict o/model.npz new.csv", status=2)
     predicted = table_of(study.run(f"predict o/model.npz new.csv --numeric {name}"))["prediction"]
-    assert_allclose(predicted, model.predict(row))
+    assert_allclose(predicted, model.intercept + row.drop("y").to_numpy() @ model.coef)
+    with pytest.raises(sh.InputError, match=f"missing={code}"):
+        model.predict(row)
 
 
 def sites(count, n=700):
@@ -228,3 +234,40 @@ def test_clean_public_data_is_not_stopped_or_changed(name):
         family=family,
     )
     assert data.X.shape == X.shape
+
+
+def test_clean_tables_of_many_kinds_are_rarely_stopped():
+    def tables(rng):
+        means = rng.lognormal(4, 2, 1000) * np.where(np.arange(1000) < 50, [[1]] * 30 + [[8]] * 30, 1)
+        yield pl.DataFrame(rng.negative_binomial(8, 8 / (8 + means))).with_columns(y=SORTED)
+        yield pl.DataFrame(rng.normal(5, 3, (15, 10)).round()).with_columns(y=rng.random(15))
+        yield pl.DataFrame({"year": range(1980, 2020), "y": np.arange(40) / 20 + rng.normal(size=40)})
+        yield pl.DataFrame({"treated": np.arange(60) % 2, "y": np.arange(60) % 2 * 9 + rng.normal(size=60)})
+        age = rng.integers(20, 80, 200)
+        yield pl.DataFrame({"age": age, "y": (age - 50) ** 2 / 100 + rng.normal(size=200)})
+
+    stopped = []
+    for seed in range(20):
+        for kind, table in enumerate(tables(np.random.default_rng(seed))):
+            try:
+                assert sh.Dataset(table, "y").X.width == table.width - 1
+            except sh.InputError:
+                stopped.append(kind)
+    assert len(stopped) <= 2
+
+
+def test_site_codes_show_in_the_features_too():
+    table = sites(20, n=200).with_columns(dx=np.arange(200) % 2)
+    with pytest.raises(sh.InputError, match="categorical='site'"):
+        sh.Dataset(table, "dx", covariates="site")
+
+
+@pytest.mark.parametrize(("item", "code"), [([1, 2, 3, 4, 5] * 12, [99]), ([0, 1] * 30, [9] * 6)])
+def test_codes_beside_a_scale_stop(item, code):
+    with pytest.raises(sh.InputError, match=f"missing={code[0]}"):
+        sh.Dataset(X.with_columns(item=pl.Series(item).scatter(range(len(code)), code), y=Y), "y")
+
+
+def test_an_event_counts_in_whatever_case():
+    table = X.with_columns(t=np.exp(Y), e=np.resize(["dead", "alive", "Dead"], 60))
+    assert "with 40 events" in str(sh.Dataset(table, time="t", event="e", positive="dead"))

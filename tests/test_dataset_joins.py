@@ -118,3 +118,12 @@ def test_a_target_in_both_tables_must_agree(study):
     sheet = pl.DataFrame({"tube": TUBES, "y": Y})[ORDER]
     assert_array_equal(sh.Dataset(X.with_columns(tube=TUBES, y=Y), "y", labels=sheet).y, Y)
     assert "both have a column 'y'" in study.stop(X.with_columns(tube=TUBES, y=-Y), labels=sheet, target="y")
+
+
+def test_a_leftover_pandas_index_joins_nothing():
+    table = pd.DataFrame(X.to_dict()).assign(patient=np.arange(40) // 2, visit=np.arange(40) % 2)
+    sheet = table[["patient", "visit"]].assign(y=Y).sort_values("y")
+    assert_array_equal(sh.Dataset(table, "y", labels=sheet).y, Y)
+    with pytest.raises(sh.InputError, match="id='row_names'"):
+        sh.Dataset(table[X.columns].drop(3), "y", labels=sheet[["y"]])
+    assert_array_equal(sh.Dataset(table[X.columns][1:], "y", labels=sheet[["y"]], id="row_names").y, Y[1:])

@@ -77,7 +77,7 @@ def test_families_join_subjects_and_visits_do_not():
 
 
 def test_batches_sites_and_finer_diagnoses_are_no_subjects():
-    subtype = TABLE["dx"] + pl.Series(np.resize(["_a", "_b"], 120))
+    subtype = TABLE["dx"] + pl.Series(np.random.default_rng(0).choice(["_a", "_b", "_c"], 120))
     sheet = pl.DataFrame({"tube": TUBES, "subtype": subtype, "age": np.arange(120) % 37, "code": TABLE["dx"]})
     table = TABLE.with_columns(TUBES, batch_id=np.arange(120) % 4, site=np.resize(list("abcde"), 120))
     data = sh.Dataset(table, "dx", labels=sheet)
@@ -110,3 +110,34 @@ def test_groups_and_splits_that_divide_a_subject_stop(study):
 )
 def test_a_subject_stays_one_under_other_options(options):
     assert_groups(sh.Dataset(TABLE.with_columns(patient=WHO), "dx", **options), WHO)
+
+
+def test_numbered_subjects_of_whom_some_change_class(study):
+    dx = (
+        TABLE["dx"]
+        .replace({"ill": "well", "well": "ill"})
+        .zip_with(pl.Series(np.isin(range(120), [2, 5, 8])), TABLE["dx"])
+    )
+    table = TABLE.with_columns(TUBES, dx=dx, RID=WHO**2 + 5)
+    assert "--fold-groups RID" in study.stop(table, target="dx")
+    assert_groups(sh.Dataset(table.drop("RID"), "dx", labels=table["tube", "RID"]), WHO)
+
+
+def test_a_few_coded_donors_with_a_noisy_target():
+    rng, donor = np.random.default_rng(0), np.arange(120) % 8
+    sheet = pl.DataFrame(
+        {"tube": TUBES, "orig.ident": [f"m{k}" for k in donor], "y": donor + rng.normal(size=120)}
+    )
+    assert_groups(sh.Dataset(noise(120).with_columns(TUBES), "y", labels=sheet), donor)
+
+
+@pytest.mark.parametrize(
+    "ids",
+    [
+        {"barcode": [f"TCGA-{who:02}-0{row % 3}A-11" for row, who in enumerate(WHO)]},
+        {"patient": [f"{'Pp'[row % 2]}{who}" for row, who in enumerate(WHO)]},
+        {"patient": [str(10**17 + who) for who in WHO]},
+    ],
+)
+def test_subjects_inside_other_spellings(study, ids):
+    assert_groups(study.fit(TABLE.hstack(pl.DataFrame(ids)), target="dx")[0], WHO)

@@ -19,6 +19,8 @@ from shrinkpath.errors import InputError, option
 from shrinkpath.results import Model, load
 from shrinkpath.results.matching import MAX_UNMATCHED
 
+RATES = "0"  # as an offset
+
 
 def run(options: Predict) -> None:
     out = options.out
@@ -29,7 +31,10 @@ def run(options: Predict) -> None:
         if options.genetic_only:
             data = dataset(options, target=False)
         else:
-            data = dataset(options, like=model, strata=model.recipe.strata if options.survival_at else None)
+            strata = model.recipe.strata if options.survival_at else None
+            data = dataset(
+                options, like=model, strata=strata, offset=None if options.offset == RATES else options.offset
+            )
         with rewording():
             result, reports = _predict(options, model, data)
         ids = {"id" if column.name in result else column.name: column for column in data.id_frame()}
@@ -69,7 +74,8 @@ def _predict(options: Predict, model: Model, data: Dataset) -> tuple[dict[str, A
         match = model.match(data.X, limit, options.strand)
         return _columns("score", model.genetic_score(match), outputs), [str(match)]
 
-    rows = data.new_rows(model, {"offset", *["strata"] * bool(options.survival_at)})
+    wanted = {"offset": options.offset != RATES, "strata": bool(options.survival_at)}
+    rows = {"offset": 0} | data.new_rows(model, [name for name in wanted if wanted[name]])
     with data.explaining():
         X, offset = model.match(rows["X"], limit, options.strand) if is_genetic else rows["X"], rows["offset"]
         result = _columns("prediction", model.predict(X, offset=offset), outputs)

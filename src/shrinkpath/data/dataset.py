@@ -18,6 +18,7 @@ from shrinkpath.data.rows import TEST, VALIDATION, read_split
 from shrinkpath.data.samples import Samples
 from shrinkpath.data.study import open_study
 from shrinkpath.data.target import Target, read_target
+from shrinkpath.designs.base import Source
 from shrinkpath.errors import InputError, option
 from shrinkpath.families import FAMILIES, Family
 from shrinkpath.inputs.dataset import BaseDataset
@@ -169,10 +170,9 @@ class Dataset(BaseDataset):
         return {"X": StudyFeatures(self.X, self.unpenalized, self.ids, self.recipe)} | combined(own, given)
 
     def new_rows(self, result: Result, wanted: Collection[str]) -> dict[str, Any]:
-        study, has_names = self._study, result._setting.names is not None
-        is_checked = result.recipe is self.recipe
+        study = self._study
         getters = {
-            "X": lambda: new_rows.features_for(study, result, is_checked) if has_names else self.X,
+            "X": lambda: self._features_for(result),
             "y": lambda: self.require_target() and self.y,
             "weights": lambda: self.weights,
             "offset": lambda: new_rows.offset_for(study, result),
@@ -182,6 +182,12 @@ class Dataset(BaseDataset):
 
     def explaining(self) -> AbstractContextManager[None]:
         return self._study.explaining()
+
+    def _features_for(self, result: Result) -> Any:
+        if result._setting.names is None:
+            return self.X
+        X = new_rows.features_for(self._study, result, checked=result.recipe is self.recipe)
+        return X if isinstance(X, Source) else StudyFeatures(X, [], self.ids, self.recipe)
 
     def _recipe(self) -> Recipe:
         study, single = self._study, self._study.roles.single

@@ -59,9 +59,11 @@ def has_codes(column: pl.Series) -> bool:
 
 def may_count_rows(ids: pl.Series) -> bool:
     """Joining on row numbers, new or old, would go by position."""
-    if ids.name in (R_ROW_NAMES, "...1"):
-        return not ids.cast(pl.String).cast(pl.Float64, strict=False).has_nulls()
-    return _counts_rows(ids) and not NAMED.fullmatch(ids.name)
+    if ids.name in (R_ROW_NAMES, "...1", "index", "level_0", ROW_NAMES):
+        numbers = ids.cast(pl.String).cast(pl.Float64, strict=False)
+        is_small = ids.name != ROW_NAMES or bool((numbers <= 5 * len(ids)).all())
+        return is_small and not numbers.has_nulls()
+    return _counts_rows(ids) and not (NAMED.fullmatch(ids.name) or NAMED_IF_MANY.fullmatch(ids.name))
 
 
 def _is_text_id(column: pl.Series) -> bool:

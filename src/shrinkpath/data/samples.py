@@ -85,15 +85,17 @@ class Samples:
             )
         return numbers
 
-    def labels(self, name: str) -> pl.Series:
-        """Classes or groups. Whole numbers are integers, unless a leading zero shows them to be codes."""
-        column = self.column(name)
+    def labels(self, name: str, home: Joined | None = None) -> pl.Series:
+        """Classes or groups. Whole numbers are integers, unless a leading 0 or their length shows codes."""
+        column = self.column(name, home)
         if column.dtype in (pl.String, pl.Categorical):
             return column.cast(pl.String).str.normalize("NFC")
-        if not column.dtype.is_float() or not ((column % 1 == 0) & (column.abs() < 2**53)).all():
+        if not column.dtype.is_float() or not (column % 1 == 0).all():
             return column
-        text = self.written(name)
-        return text if text.str.contains(r"^0\d").any() else column.cast(pl.Int64)
+        text = self.written(name, home).set(column.is_null(), None)
+        if (column.abs() < 2**53).all() and not text.str.contains(r"^0\d").any():
+            return column.cast(pl.Int64)
+        return text if text.str.contains(r"^\d+$").all() else column
 
     def drop(self, which: pl.Series, reason: str) -> None:
         """`which` is a mask over all samples."""

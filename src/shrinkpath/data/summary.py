@@ -10,6 +10,7 @@ from shrinkpath.data.rows import PARTS, TEST
 from shrinkpath.data.study import Study
 from shrinkpath.data.target import Target
 from shrinkpath.errors import option
+from shrinkpath.families import Survival
 from shrinkpath.families.classes import modelled_class
 
 
@@ -80,7 +81,9 @@ def _of_features(study: Study, columns: Columns) -> dict[str, str]:
 
 def _of_target(target: Target) -> dict[str, str]:
     names, family = ", ".join(target.names), str(target.family)
-    if target.positive is not None:
+    if isinstance(target.y, Survival):
+        names += f", with {target.y.event.sum():,} events"
+    elif target.positive is not None:
         names += f" is {target.positive!r}"
     elif target.has_classes and target.family.name == "binomial" and target.y.n_unique() == 2:
         names += f" is {modelled_class(target.y)!r}. {option('positive')} picks the other class"

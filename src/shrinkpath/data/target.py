@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from shrinkpath.checks import listing
+from shrinkpath.data.checks.levels import spelling_key
 from shrinkpath.data.identifiers import MANY
 from shrinkpath.data.options import SURVIVAL
 from shrinkpath.data.roles import Roles
@@ -150,10 +151,13 @@ def _survival(study: Study, family: Family) -> Target:
 
 
 def _events(samples: Samples, name: str, positive: Any) -> pl.Series:
-    """Beside the value that marks an event, all others are censored."""
+    """Beside the value that marks an event, in whatever case, all others are censored."""
     event = samples.labels(name)
     if positive is not None:
-        return event == _label(event, positive)
+        chosen = _label(event, positive)
+        if event.dtype != pl.String:
+            return event == chosen
+        return event.is_in([each for each in event.unique() if spelling_key(each) == spelling_key(chosen)])
     if (spelt := event.cast(pl.String).str.to_lowercase()).is_in(list(TRUTH)).all():
         return spelt.replace_strict(TRUTH)
     remedy = f"Use 1 for an event and 0 otherwise, or name an event's value with {option('positive')}."

@@ -16,7 +16,7 @@ REFERENCE_WORDS = (
     *("control", "controls", "ctrl", "ctl", "healthy", "hc", "normal", "placebo", "vehicle", "sham", "mock"),
     *("untreated", "unaffected", "reference", "baseline", "wildtype", "wild", "wt", "benign", "alive"),
     *("living", "censored", "negative", "neg", "-", "absent", "false", "no", "non", "not", "none", "never"),
-    "low",
+    *("low", "cn", "nc", "td"),  # cognitively normal, normal control, typically developing
 )
 NEGATIONS = ("non", "not", "no", "un", "in")
 

@@ -7,9 +7,11 @@ import numpy as np
 
 from shrinkpath import checks
 from shrinkpath.arrays import Array, Floats
-from shrinkpath.errors import ON_COMMAND_LINE, InputError, option
+from shrinkpath.designs.base import Matrix, Source
+from shrinkpath.errors import InputError, option
 from shrinkpath.inputs import in_task, is_by_task
 from shrinkpath.inputs.dataset import predicts_dataset
+from shrinkpath.inputs.missing_codes import refuse_codes
 from shrinkpath.inputs.new_rows import NewRows
 from shrinkpath.inputs.recipe import Recipe
 from shrinkpath.penalties import Penalty, Stepwise
@@ -193,6 +195,8 @@ class Result:
         else:
             rows = NewRows(X, setting.naming, feature_names)
             matrix, places = rows.matrix(solution.support, setting.impute)
+            if setting.recipe.targets and not isinstance(X, Source):  # a Dataset has looked at its own
+                self._refuse_codes(matrix, dict(zip(solution.support.tolist(), places.tolist(), strict=True)))
             solution = replace(solution, support=places)
         if offset is None and setting.has_offset:
             offset = self._offset_in(rows)
@@ -201,15 +205,19 @@ class Result:
             solution, matrix, np.arange(n), checks.row_offset(offset, (n, *solution.values.shape[2:]))
         )
 
+    def _refuse_codes(self, matrix: Matrix, place: dict[int, int]) -> None:
+        trained = self.training_moments
+        columns = [place[j] for j in self._solution.support.tolist() if self.feature_names[j] in trained]
+        refuse_codes(matrix, np.array(columns, np.int64), self.recipe, trained)
+
     def _offset_in(self, rows: NewRows | None) -> Floats:
         name = self.offset_name
         if rows and name and (column := rows.column(name)) is not None:
             return column
         source = f", the column {name!r}, which X lacks" if name else ""
-        rates = "" if ON_COMMAND_LINE.get() else " offset=0 asks for rates."
         raise InputError(
             f"The model was fitted with an offset{source}. Pass {option('offset')} for these rows too, on "
-            f"the scale of the linear predictor.{rates}"
+            f"the scale of the linear predictor. {option('offset', 0)} asks for rates."
         )
 
     def _as_kind(self, eta: Floats, kind: str, task: Any) -> Array:

@@ -11,35 +11,44 @@ from shrinkpath.data.identifiers import has_codes
 from shrinkpath.errors import option
 from shrinkpath.inputs.cells import MOST_LEVELS
 
-LEVELS_A_KNOT = 6
 ROWS_A_LEVEL = 4  # fewer cannot show a level's mean
 
 
 def coded_covariates(
-    columns: Iterable[pl.Series], outcomes: Sequence[pl.Series], groups: Ints | None
+    columns: Iterable[pl.Series],
+    outcomes: Sequence[pl.Series],
+    features: Sequence[pl.Series],
+    groups: Ints | None,
 ) -> list[str]:
+    """`features` are a few of the other columns, which differ between sites too."""
     return [
-        f"The covariate {column.name!r} holds whole numbers, and the target jumps from one to the next in a "
+        f"The covariate {column.name!r} holds whole numbers, and the data jumps from one to the next in a "
         f"way that no slope follows. If they are codes, as of sites, give "
         f"{option('categorical', column.name)}, and if they are amounts, {option('numeric', column.name)}."
         for column in columns
-        if column.dtype.is_numeric() and has_codes(column) and _has_levels(column, outcomes, groups)
+        if column.dtype.is_numeric() and has_codes(column) and _has_levels(column, outcomes, features, groups)
     ]
 
 
-def _has_levels(column: pl.Series, outcomes: Sequence[pl.Series], groups: Ints | None) -> bool:
+def _has_levels(
+    column: pl.Series, outcomes: Sequence[pl.Series], features: Sequence[pl.Series], groups: Ints | None
+) -> bool:
     """A test for lack of fit against a broken line, in which a subject counts once.
 
-    Values that count up from 0 or 1 need less evidence.
+    Values that count up from 0 or 1 need less evidence from the target, and that of the features will do.
     """
-    x, values = evidence.codes_of(column), column.drop_nulls().drop_nans().unique().sort().to_numpy()
+    x, values = evidence.codes_of(column), column.drop_nulls().drop_nans().unique().sort()
     units = np.arange(len(x)) if groups is None else evidence.crossed(groups, x)
     rows = np.unique(units, return_index=True)[1]
     rows = rows[x[rows] >= 0]
     if not 3 <= len(values) <= min(len(rows) / ROWS_A_LEVEL, MOST_LEVELS):
         return False
-    knots = np.quantile(values, np.linspace(0, 1, len(values) // LEVELS_A_KNOT + 2))
-    trend = np.column_stack([np.interp(values, knots, height) for height in np.eye(len(knots))])
-    counts_up = values[0] in (0, 1) and values[-1] - values[0] == len(values) - 1
-    chance = evidence.differs_by_level(x[rows], evidence.as_numbers(outcomes)[rows], trend)
-    return chance < (1e-2 if counts_up else 1e-4)
+
+    def chance(others: Sequence[pl.Series]) -> float:
+        return evidence.differs_by_level(
+            x[rows], evidence.as_numbers(others)[rows], evidence.broken_line(column)
+        )
+
+    if values[0] not in (0, 1) or values[-1] - values[0] != len(values) - 1:
+        return chance(outcomes) < 1e-4
+    return chance(outcomes) < 1e-2 or (bool(features) and chance(features) < 1e-6)

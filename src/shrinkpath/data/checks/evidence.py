@@ -9,6 +9,7 @@ import polars as pl
 from shrinkpath.arrays import Floats, Ints
 
 UNLIKELY = np.log(1e-3)  # the log of a chance, over all the columns that are looked at
+VALUES_A_KNOT, MOST_KNOTS = 6, 50
 
 
 def codes_of(column: pl.Series) -> Ints:
@@ -45,6 +46,18 @@ def log_chance_to_settle(x: Ints, y: Ints) -> float:
     return _log_orders(y[np.unique(x, return_index=True)[1]]) - _log_orders(y)
 
 
+def log_chance_to_nearly_settle(x: Ints, y: Ints) -> float:
+    """The same, where up to a twentieth of the rows may differ from the commonest y of their value."""
+    cell = crossed(x, y)
+    sizes, largest = np.bincount(cell)[cell], np.zeros(x.max() + 2, np.int64)
+    np.maximum.at(largest, x, sizes)
+    is_tied = np.bincount(x + 1, sizes == largest[x])[x + 1] > sizes
+    usual = (sizes == largest[x]) & ~is_tied | (x < 0)
+    if np.count_nonzero(~usual) > len(x) / 20:
+        return 0.0
+    return log_chance_to_settle(x[usual], y[usual]) + _log_orders(usual.astype(np.int64))
+
+
 def is_monotone(x: Ints, y: Ints) -> bool:
     """Whether x never falls, or never rises, as y rises."""
     x, y = x[x >= 0], y[x >= 0]
@@ -66,22 +79,31 @@ def _log_orders(codes: Ints) -> float:
 
 
 def as_numbers(outcomes: Sequence[pl.Series]) -> Floats:
-    """A standardized column for each outcome of numbers, and for each class of the others."""
+    """Standardized columns: the ranks of each column of floats, and the classes of each other."""
     columns = []
     for y in outcomes:
         codes = codes_of(y)
-        columns += [y.to_numpy()] if y.dtype.is_float() else [codes == k for k in range(codes.max() + 1)]
+        columns += (
+            [y.rank().to_numpy()] if y.dtype.is_float() else [codes == k for k in range(codes.max() + 1)]
+        )
     values = np.column_stack(columns).astype(float)
     values = values[:, np.ptp(values, axis=0) > 0]
     return (values - values.mean(axis=0)) / values.std(axis=0)
 
 
-def differs_by_level(x: Ints, y: Floats, trend: Floats | None = None) -> float:
+def broken_line(column: pl.Series) -> Floats:
+    """A trend for `differs_by_level`, with a knot at every few of the column's values."""
+    values = column.drop_nulls().drop_nans().unique().sort().to_numpy()
+    knots = np.quantile(values, np.linspace(0, 1, min(len(values) // VALUES_A_KNOT, MOST_KNOTS) + 2))
+    return np.column_stack([np.interp(values, knots, height) for height in np.eye(len(knots))])
+
+
+def differs_by_level(x: Ints, y: Floats, trend: Floats | None = None, share: float = 0.01) -> float:
     """The p-value of an F test: whether y's mean differs between the values of x, beyond a trend.
 
     `trend` has a row for each value and a column for each of its terms, and is by default a constant. With
     several columns of y this is the least p-value, after Bonferroni's correction. A difference counts only
-    if it is a hundredth of y's variance, and if the trend misses a third of all that differs.
+    if it is that `share` of y's variance, and if the trend misses a third of all that differs.
     """
     from scipy.special import fdtrc
 
@@ -95,5 +117,5 @@ def differs_by_level(x: Ints, y: Floats, trend: Floats | None = None) -> float:
     misfit = ((means * root - basis @ np.linalg.lstsq(basis, means * root)[0]) ** 2).sum(axis=0)
     noise = (((y - means[x]) ** 2).sum(axis=0) / within).clip(1e-12)
     differences = sizes @ (means - y.mean(axis=0)) ** 2 - (len(present) - 1) * noise
-    matters = misfit - between * noise > np.maximum(len(x) / 100, differences / 3)
+    matters = misfit - between * noise > np.maximum(share * len(x), differences / 3)
     return float(np.where(matters, fdtrc(between, within, misfit / between / noise) * y.shape[1], 1).min())

@@ -52,7 +52,7 @@ def inspect(study: Study, target: Target, columns: Columns, split: pl.Series) ->
         *missing_codes([numbers, _beside_features(study, target)], insisted),
         *map(serial_numbers.sentence, serial.doubtful),
         *target_copies.sentences({name: y for name, y in copies.items() if name not in settled}),
-        *coded_covariates(free, outcomes, related.codes),
+        *coded_covariates(free, outcomes, numbers.some_measurements(), related.codes),
         *related.divided(split),
         *related.lone_classes(target),
     ]

@@ -5,21 +5,14 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 import numpy as np
 import polars as pl
 
-from shrinkpath.arrays import Flags, Floats
+from shrinkpath.arrays import Flags, Floats, Ints
 from shrinkpath.checks import listing
 from shrinkpath.data.checks.numbers import Numbers
 from shrinkpath.errors import option
+from shrinkpath.inputs.missing_codes import NINES, USUAL, far_codes, is_among
 
-_WHOLE_NINES = 10.0 ** np.arange(2, 9) - 1
-NINES = np.add.outer(_WHOLE_NINES, [0, 0.9, 0.99]).ravel()  # such as 99 and 999.9
-_OTHERS = np.outer(_WHOLE_NINES / 9, [6, 7, 8]), np.add.outer(_WHOLE_NINES, [-1, -2])  # such as 888 and 997
-USUAL = np.append(-9, np.outer([1, -1], np.concatenate([NINES, *_OTHERS], axis=None)))
 MOST_CODES = 3  # at one end of one column
 ORDINARY = 10  # columns that end near a code, from which the code may be one more such end
-FAR, FAR_BELOW = (
-    10,
-    3,
-)  # standard deviations from the training mean: in general, and for a usual negative code
 
 
 def missing_codes(tables: Iterable[Numbers], exempt: Collection[str]) -> list[str]:
@@ -34,58 +27,51 @@ def codes_in_new_rows(frame: pl.DataFrame, trained: Mapping[str, tuple[float, fl
     """A few rows cannot show what is far, so `trained` gives each column's training mean and deviation."""
     found: dict[float, list[str]] = {}
     for column in frame:
-        mean, deviation = trained.get(column.name, (0, 0))
-        if deviation and column.dtype.is_numeric():
-            for code in _far_codes(
-                column.cast(pl.Float64).drop_nulls().drop_nans().to_numpy(), mean, deviation
-            ):
+        if column.name in trained and column.dtype.is_numeric():
+            for code in far_codes(column.cast(pl.Float64).to_numpy(), *trained[column.name]):
                 found.setdefault(code, []).append(column.name)
     return _sentences(found, "the model's training values")
 
 
-def _far_codes(values: Floats, mean: float, deviation: float) -> list[float]:
-    """Those that are clearly further out than any other of the new values."""
-    distance, usual, negative = abs(values - mean) / deviation, _is_among(values, USUAL), values < 0
-    out_of_range = negative & (values == values.round()) & (mean > 2 * deviation)
-    suspect = (usual | out_of_range) & (distance > np.where(usual & negative, FAR_BELOW, FAR))
-    apart = distance > 1.3 * distance[~suspect].max(initial=0)
-    return np.unique(values[suspect & apart].round(2)).tolist()
-
-
-def _is_among(values: Floats, codes: Floats) -> Flags:
-    """Single precision moves 999.9 a little."""
-    return np.isin(values.clip(-1e30, 1e30).astype(np.float32), codes.astype(np.float32))
-
-
 def _codes_in_table(numbers: Numbers, exempt: Collection[str]) -> Iterator[tuple[float, list[str]]]:
-    low, second = numbers.low, numbers.second
+    low, second, high = numbers.low, numbers.second, numbers.high
     stands_out = (low == low.round()) & (low < 0) & ((second == low) | (second >= 0))
     stands_out &= (low < -9) | (numbers.distinct > 5)
+    ends_in_code = is_among(low, USUAL) | is_among(high, USUAL) | ((high == 9) & (numbers.distinct <= 4))
     found: dict[float, dict[str, int]] = {}
-    for j in np.flatnonzero(stands_out | _is_among(low, USUAL) | _is_among(numbers.high, USUAL)):
+    for j in np.flatnonzero(stands_out | ends_in_code):
         if (name := numbers.names[j]) not in exempt:
-            for code, times in _codes_in(numbers.values[j].astype(np.float64)).items():
-                found.setdefault(code, {})[name] = times
+            column = numbers.values[j].astype(np.float64)
+            values, counts = np.unique(column[np.isfinite(column)], return_counts=True)
+            for k in np.flatnonzero(_beyond_range(values, counts) | _lone_negatives(values, counts)):
+                found.setdefault(round(float(values[k]), 2), {})[name] = counts[k]
     return ((code, [*own]) for code, own in found.items() if not _is_chance(code, own, numbers))
 
 
-def _codes_in(column: Floats) -> dict[float, int]:
-    """The codes at a column's ends, and how often each occurs."""
-    values, counts = np.unique(column[np.isfinite(column)], return_counts=True)
-    usual, whole, repeats = _is_among(values, USUAL), values == values.round(), counts > 1
+def _beyond_range(values: Floats, counts: Ints) -> Flags:
+    """Of a column's sorted values, the codes that are further from the rest than those span."""
+    usual, whole, repeats = is_among(values, USUAL), values == values.round(), counts > 1
+    is_scale = whole.all() and values[0] >= 0 and values[:-1].max(initial=0) <= 10  # as of a questionnaire
+    nines = is_among(values, NINES) & ((values >= 999) | is_scale)
+    nine = (values == 9) & (counts > 2) & is_scale & (values[:-1].max(initial=0) <= 2)
     may_be_low = (values < 0) & (usual | (whole & repeats & (values < -9)))
-    may_be_high = (values > 0) & ((usual & repeats) | (_is_among(values, NINES) & (values >= 999)))
+    may_be_high = (values > 0) & ((usual & repeats) | nines | nine)
     lowest, highest = (np.cumprod(end[:MOST_CODES]).sum() for end in (may_be_low, may_be_high[::-1]))
     if len(rest := values[lowest : len(values) - highest]) < 2:
-        return {}
-    is_code = np.maximum(rest[0] - values, values - rest[-1]) > np.ptp(rest)
+        return np.zeros(len(values), bool)
+    return np.maximum(rest[0] - values, values - rest[-1]) > np.ptp(rest)
 
-    negative, others = values < 0, rest[rest >= 0]
-    if 0 < negative.sum() <= MOST_CODES and len(others) > 1 and (usual | whole)[negative].all():
-        # These are the only negative values of what may be unable to have any, such as an age.
-        apart = len(others) >= 5 and others[0] - values[negative][-1] > np.ptp(others) / 4
-        is_code |= negative & (apart or usual[negative].all())
-    return dict(zip(values[is_code].round(2).tolist(), counts[is_code].tolist(), strict=True))
+
+def _lone_negatives(values: Floats, counts: Ints) -> Flags:
+    """The only negative values of what may be unable to have any, such as an age."""
+    negative, usual = values < 0, is_among(values, USUAL)
+    others = values[~negative & ~usual]
+    if not 0 < negative.sum() <= MOST_CODES or len(others) < 2:
+        return np.zeros(len(values), bool)
+    gap, span = others[0] - values[negative][-1], np.ptp(others)
+    plausible = (values == values.round()) & ((values > -10) | (counts > 1) | (gap > span))
+    stands_apart = len(others) >= 5 and gap > max(span / 4, 9)
+    return negative & (usual[negative].all() or (stands_apart and plausible[negative].all()))
 
 
 def _is_chance(code: float, columns: Mapping[str, int], numbers: Numbers) -> bool:

@@ -9,6 +9,7 @@ from shrinkpath.arrays import Array, Floats, Ints
 from shrinkpath.data.tables.table import non_numeric, numeric_part
 from shrinkpath.threads import slices
 
+OUTERMOST = 10
 BATCH = 2**18  # cells
 
 
@@ -27,6 +28,15 @@ class Numbers:
         self.values: Array = numeric.to_numpy().T if self.names else np.empty((0, max(frame.height, 1)))
         extremes = self.in_batches(_extremes, np.arange(len(self.values)), 5)
         self.low, self.second, self.high, self.present, self.distinct = extremes
+
+    def some_measurements(self) -> list[pl.Series]:
+        """A few columns that have many values, and none missing."""
+        rich = np.flatnonzero((self.present == self.frame.height) & (2 * self.distinct > self.present))
+        return [self.frame[self.names[j]].cast(pl.Float64) for j in rich[:: len(rich) // 20 + 1]]
+
+    def odd_ones(self, columns: Ints) -> Ints:
+        """All of a few columns. Many are counts or genotypes, among which only the outermost may not be."""
+        return columns if len(columns) <= 5 * OUTERMOST else np.r_[columns[:OUTERMOST], columns[-OUTERMOST:]]
 
     def in_batches(self, measure: Callable[[Floats], Array], columns: Ints, count: int = 1) -> Floats:
         """`measure` takes a copy of some `values`, and gives `count` numbers for each of those columns."""

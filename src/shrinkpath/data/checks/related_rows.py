@@ -5,8 +5,8 @@ import polars as pl
 from shrinkpath.arrays import Ints
 from shrinkpath.checks import listing
 from shrinkpath.data.checks.evidence import codes_of, count, settles
-from shrinkpath.data.checks.subjects import Subjects, lone_class
-from shrinkpath.data.identifiers import has_codes
+from shrinkpath.data.checks.resemblance import lone_class
+from shrinkpath.data.checks.subjects import Subjects
 from shrinkpath.data.study import Study
 from shrinkpath.data.target import Target
 from shrinkpath.errors import option
@@ -31,17 +31,8 @@ class RelatedRows:
         """Under the subjects' own names, if one column says it all."""
         if self.given is not None or self.codes is None:
             return self.given
-        if (
-            len(self._subjects) == 1
-            and self._copied is None
-            and not (own := self._subjects[0].column).has_nulls()
-        ):
-            return own.cast(
-                pl.Int64
-                if own.dtype.is_float() and has_codes(own) and own.abs().lt(2**53).all()
-                else pl.String
-            )
-        return pl.Series("fold_groups", self.codes)
+        own = self._subjects[0].column if len(self._subjects) == 1 and self._copied is None else None
+        return pl.Series("fold_groups", self.codes) if own is None or own.has_nulls() else own
 
     def told(self) -> str:
         if self.given is not None:

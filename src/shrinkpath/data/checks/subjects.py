@@ -8,9 +8,8 @@ import numpy as np
 import polars as pl
 
 from shrinkpath.arrays import Ints
-from shrinkpath.data.checks import evidence
-from shrinkpath.data.checks.evidence import codes_of, count, crossed, settles
-from shrinkpath.data.checks.target_copies import is_measurement
+from shrinkpath.data.checks.evidence import codes_of, count, settles
+from shrinkpath.data.checks.resemblance import isolates_class, shares_target
 from shrinkpath.data.identifiers import (
     BEING,
     MANY,
@@ -28,13 +27,14 @@ from shrinkpath.inputs.groups import merged
 SUBJECT = re.compile(rf".*({BEING}).*|#?[fi]?id|(e|pt|u?subj)_?id|mrn|seqn", re.IGNORECASE)
 NEARLY_ALL = 0.9  # of the samples, whose common FID then says nothing
 FEWEST = 5  # values of a label that settles the target, below which it is taken for a finer diagnosis
-MOST_ROWS = 10  # of a subject, on average, where only the target's resemblance shows it to be one
+MOST_PARTS = 4  # that a sample's ID may have after its subject's
 
 
 class Subjects(NamedTuple):
     column: pl.Series
     codes: Ints  # from 0, and with one of its own for each sample that has no value
     is_sure: bool  # by its name or by the target, where other repeated IDs may be of visits or batches
+    is_id: bool
     in_source: bool
 
 
@@ -43,13 +43,20 @@ def find_subjects(
 ) -> list[Subjects]:
     """The columns of any table whose repeated values are subjects. `ids` are those of the source."""
     found = [each for home in samples.joined for each in _candidates(samples, home, roles, outcomes, ids)]
+    if not any(each.is_sure for each in found):
+        found += _within_ids(samples, [name for name in ids if name not in roles.no_subjects], outcomes)
     chosen: list[Subjects] = []
-    for each in sorted(found, key=lambda each: (not each.is_sure, -count(each.codes))):
-        so_far = merged(*(own.codes for own in chosen))
-        adds_nothing = so_far is not None and settles(each.codes, so_far) and not each.in_source
-        if so_far is None or not (adds_nothing or _crosses(each.codes, so_far)):
+    for each in sorted(found, key=lambda each: (not each.is_sure, not each.is_id, -count(each.codes))):
+        if (so_far := merged(*(own.codes for own in chosen))) is None or _adds_to(so_far, each):
             chosen.append(each)
     return chosen
+
+
+def _adds_to(groups: Ints, more: Subjects) -> bool:
+    """A trait of the known subjects, such as their age, is no larger group of them."""
+    is_trait = not more.is_id and settles(groups, more.codes)
+    is_known = not more.in_source and settles(more.codes, groups)
+    return not (is_trait or is_known or _crosses(more.codes, groups))
 
 
 def _crosses(one: Ints, other: Ints) -> bool:
@@ -70,7 +77,7 @@ def _candidates(
     ids = {*(source_ids if in_source else identifiers(home.table))}
     ids |= {name for name in features if name in home.names and is_named_id(frame[name])}
     names = [*source_ids, *sorted(ids), *text_columns(frame)] if in_source else frame.columns
-    y, exempt = crossed(*map(codes_of, outcomes)), roles.no_subjects
+    exempt = roles.no_subjects
     for name in dict.fromkeys(names):
         is_id = name in ids
         is_named = name == roles.single.get("id") or (is_id and bool(SUBJECT.fullmatch(name)))
@@ -80,13 +87,10 @@ def _candidates(
         size, fewest = column.drop_nulls().n_unique(), 3 if is_id else MANY + 1 if in_source else FEWEST
         if size == column.count() or column.n_unique() == 1 or (size < fewest and not is_id):
             continue
-        x = codes_of(column)
-        is_sure = is_named or (size >= fewest and _shares_target(column, x, y, outcomes))
-        if is_sure or (
-            is_id and _may_name_subjects(name, size, in_source) and not _isolates_class(x, y, outcomes)
-        ):
-            groups = np.unique(np.where(x < 0, -1 - np.arange(len(x)), x), return_inverse=True)[1]
-            yield Subjects(column, groups, is_sure, in_source)
+        is_sure = is_named or (size >= fewest and shares_target(column, outcomes))
+        is_plausible = is_id and _may_name_subjects(name, size, in_source)
+        if is_sure or (is_plausible and not isolates_class(codes_of(column), outcomes)):
+            yield Subjects(column, _groups(column), is_sure, is_id, in_source)
 
 
 def _may_name_subjects(name: str, values: int, in_source: bool) -> bool:
@@ -98,8 +102,12 @@ def _may_name_subjects(name: str, values: int, in_source: bool) -> bool:
 def _subject_column(samples: Samples, home: Joined, name: str, is_id: bool) -> pl.Series:
     """Under PLINK's rules an FID of 0 is no family, and an IID names a person only within its family."""
     if len(home.plink_ids) < 2 or name not in home.plink_ids:
-        column = samples.column(name, home)
-        return home.ids(name)[samples.rows] if is_id and column.has_nulls() else column
+        if not is_id:
+            return samples.column(name, home)
+        column = samples.labels(name, home)
+        column = home.ids(name)[samples.rows] if column.has_nulls() else column
+        is_recased = column.dtype == pl.String and column.str.to_lowercase().n_unique() < column.n_unique()
+        return column.str.to_lowercase() if is_recased and column.is_duplicated().any() else column
     family, person = (home.ids(each)[samples.rows] for each in home.plink_ids)
     if name == person.name:
         return (family + " " + person).alias(name)
@@ -107,31 +115,17 @@ def _subject_column(samples: Samples, home: Joined, name: str, is_id: bool) -> p
     return family.set((family == "0") | (usual & (usual.sum() > NEARLY_ALL * len(family))), None)
 
 
-def _shares_target(column: pl.Series, x: Ints, y: Ints, outcomes: Sequence[pl.Series]) -> bool:
-    """Whether the rows of each value have the same target or a similar one, as a subject's rows do."""
-    if _isolates_class(x, y, outcomes):
-        return False
-    if evidence.log_chance_to_settle(x, y) < 2 * evidence.UNLIKELY:
-        if _are_classes(outcomes):
-            return not is_measurement(column, x, y)
-        is_copy = column.dtype.is_numeric() and evidence.is_monotone(x, codes_of(outcomes[0]))
-        return count(x) > MANY and not is_copy
-    if column.dtype.is_numeric() or count(x) <= max(MANY, len(x) / MOST_ROWS):
-        return False
-    return evidence.differs_by_level(x[x >= 0], evidence.as_numbers(outcomes)[x >= 0]) < 1e-6
+def _within_ids(samples: Samples, ids: Collection[str], outcomes: Sequence[pl.Series]) -> Iterator[Subjects]:
+    """A sample's ID may start with its subject's, as P01_v2 does. The target shows whether it does."""
+    for name in (name for name in ids if samples.source.table.frame[name].dtype == pl.String):
+        start = samples.column(name, samples.source).cast(pl.String)
+        for _ in range(MOST_PARTS):
+            start, values = start.str.replace(r"(.)[-_. ][^-_. ]*$", "$1"), start.n_unique()
+            if MANY < start.n_unique() < min(values, 0.75 * len(start)) and shares_target(start, outcomes):
+                yield Subjects(start.alias(f"the start of {name}"), _groups(start), True, False, False)
+                break
 
 
-def _are_classes(outcomes: Sequence[pl.Series]) -> bool:
-    return not any(each.dtype.is_float() for each in outcomes)
-
-
-def _isolates_class(x: Ints, y: Ints, outcomes: Sequence[pl.Series]) -> bool:
-    """Such a column is more likely the class under another name, or a part of it."""
-    return _are_classes(outcomes) and lone_class(x, y) is not None
-
-
-def lone_class(groups: Ints, y: Ints) -> int | None:
-    """A row of a class whose rows are all in one group, so that no fold can both train and test on it."""
-    firsts = np.unique(crossed(groups, y), return_index=True)[1]
-    lone = (np.bincount(y[firsts])[y] == 1) & (np.bincount(y)[y] > 1) & (groups >= 0)
-    return int(lone.argmax()) if lone.any() else None
+def _groups(column: pl.Series) -> Ints:
+    x = codes_of(column)
+    return np.unique(np.where(x < 0, -1 - np.arange(len(x)), x), return_inverse=True)[1]

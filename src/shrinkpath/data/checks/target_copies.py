@@ -1,6 +1,7 @@
 """Features that are the target under another name, unit or coding, or that name what settles it."""
 
 from collections.abc import Iterator, Sequence
+from math import lgamma
 
 import numpy as np
 import polars as pl
@@ -10,7 +11,8 @@ from shrinkpath.checks import listing
 from shrinkpath.data.checks import evidence
 from shrinkpath.data.checks.evidence import UNLIKELY, codes_of, count, settles
 from shrinkpath.data.checks.numbers import Numbers, count_distinct
-from shrinkpath.data.identifiers import MANY
+from shrinkpath.data.checks.resemblance import has_similar_target, is_measurement
+from shrinkpath.data.identifiers import MANY, TEXT
 from shrinkpath.errors import option
 
 FEWEST_TIES = 8  # rows that repeat a value, below which settling the target is always within chance
@@ -19,12 +21,13 @@ PROBES = 12
 
 def of(numbers: Numbers, outcomes: Sequence[pl.Series], groupings: Sequence[Ints]) -> dict[str, str]:
     """Each such column of the frame, and its outcome. `groupings` are the subjects that are known."""
-    found: dict[str, str] = {}
+    tied = np.flatnonzero(numbers.present - numbers.distinct >= FEWEST_TIES)
+    found = dict.fromkeys(_numbering_subjects(numbers, tied, outcomes, groupings), outcomes[0].name)
     for outcome in outcomes:
         y = codes_of(outcome)
-        found |= dict.fromkeys(_settling(numbers, y, groupings), outcome.name)
+        found |= dict.fromkeys(_settling(numbers, tied, y, groupings), outcome.name)
         if outcome.dtype.is_float() and count(y) > 2:
-            found |= dict.fromkeys(_monotone(numbers, y), outcome.name)
+            found |= dict.fromkeys(_monotone(numbers, outcome, y), outcome.name)
     return {name: found[name] for name in sorted(found, key=numbers.frame.get_column_index)}
 
 
@@ -41,36 +44,50 @@ def sentences(copies: dict[str, str]) -> list[str]:
     return told
 
 
-def _settling(numbers: Numbers, y: Ints, groupings: Sequence[Ints]) -> Iterator[str]:
-    """Columns in which rows that share a value share their y."""
-    tied = np.flatnonzero(numbers.present - numbers.distinct >= FEWEST_TIES)
+def _settling(numbers: Numbers, tied: Ints, y: Ints, groupings: Sequence[Ints]) -> Iterator[str]:
+    """Columns in which rows that share a value share their y. In words, a few rows may be wrong."""
     limit = UNLIKELY - np.log(len(tied) + len(numbers.others) + 1)
-    for name in [*_may_settle(numbers, tied, y), *numbers.others]:
+    suspects = np.union1d(numbers.odd_ones(tied), tied[numbers.distinct[tied] == count(y)])
+    for name in [*_may_settle(numbers, suspects, y), *numbers.others]:
         x = codes_of(column := numbers.frame[name])
-        if evidence.log_chance_to_settle(x, y) > limit or _is_subjects_trait(x, groupings):
-            continue
-        if count(x) <= MANY or not is_measurement(column, x, y):
+        is_words = column.dtype in TEXT and 2 < count(x) <= MANY and count(y) <= MANY
+        chance = (evidence.log_chance_to_nearly_settle if is_words else evidence.log_chance_to_settle)(x, y)
+        if chance < limit and not _is_subjects_trait(x, groupings) and not is_measurement(column, x, y):
             yield name
 
 
-def _monotone(numbers: Numbers, y: Ints) -> Iterator[str]:
+def _monotone(numbers: Numbers, outcome: pl.Series, y: Ints) -> Iterator[str]:
     """Columns that never fall, or never rise, with y: the same in another unit, rounded or in bins."""
-    limit = UNLIKELY - np.log(numbers.frame.width + 1)
-    for name in _may_be_monotone(numbers, y):
-        if evidence.log_chance_to_be_monotone(codes_of(numbers.frame[name]), y) < limit:
+    limit = 2 * UNLIKELY - np.log(numbers.frame.width + 1)  # a close predictor may order a few rows too
+    for name in [*_may_be_monotone(numbers, y), *numbers.others]:
+        x, log_orders = codes_of(numbers.frame[name]), 0.0
+        if name in numbers.others:  # words have no order, so they get that of their mean y
+            if count(x) < 3:
+                continue
+            means = np.bincount(x + 1, y) / np.bincount(x + 1).clip(1)
+            x, log_orders = np.where(x < 0, -1, means.argsort().argsort()[x + 1]), lgamma(count(x) + 1)
+        if evidence.log_chance_to_be_monotone(x, y) + log_orders < limit and not _is_strong_effect(
+            x, outcome
+        ):
             yield name
 
 
-def is_measurement(column: pl.Series, x: Ints, y: Ints) -> bool:
-    """Whether numbers that settle y do so as a perfect marker does, and not as the numbers of subjects.
+def _is_strong_effect(x: Ints, outcome: pl.Series) -> bool:
+    """A few levels with a strong effect leave gaps in y. Bins of y meet."""
+    y = outcome.to_numpy()[x >= 0]
+    order = np.argsort(y, kind="stable")
+    steps, is_cut = np.diff(y[order]), np.diff(x[x >= 0][order]) != 0
+    return bool(count(x) <= MANY and steps[is_cut].min() > 10 * np.median(steps[steps > 0]))
 
-    Those are in no order with y, or count up without gaps, or each have one run of rows or equally many.
-    """
-    if not column.dtype.is_numeric() or not evidence.is_monotone(x, y):
-        return False
-    values, sizes = column.drop_nulls().drop_nans().unique().sort().to_numpy(), np.bincount(x[x >= 0])
-    in_runs = np.count_nonzero(np.diff(x)) + 1 == len(sizes) and np.median(sizes) > 1
-    return not ((np.diff(values) == 1).all() or in_runs or np.ptp(sizes) == 0)
+
+def _numbering_subjects(
+    numbers: Numbers, tied: Ints, outcomes: Sequence[pl.Series], groupings: Sequence[Ints]
+) -> Iterator[str]:
+    """Whole numbers whose rows have a similar target, and that no known subjects account for."""
+    for j in numbers.odd_ones(tied[numbers.distinct[tied] > MANY]):
+        x = codes_of(column := numbers.frame[numbers.names[j]])
+        if not any(settles(subjects, x) for subjects in groupings) and has_similar_target(column, outcomes):
+            yield column.name
 
 
 def _is_subjects_trait(x: Ints, groupings: Sequence[Ints]) -> bool:

@@ -9,7 +9,7 @@ from shrinkpath.data.identifiers import identifiers, may_count_rows, plink_ids, 
 from shrinkpath.data.joining.joined import Joined
 from shrinkpath.data.joining.links import Link, find_links, with_visits
 from shrinkpath.data.labels import Labels
-from shrinkpath.data.tables.table import Table
+from shrinkpath.data.tables.table import ROW_NAMES, Table
 from shrinkpath.errors import InputError, option
 
 # A link that pairs the samples differently is a doubt from this many matches, as a share of the best one's.
@@ -95,7 +95,8 @@ def _unjoinable(table: Table, labels: Table, id_name: str | None, in_use: Collec
     if not ours or not theirs:
         return InputError(
             f"Samples are joined on their IDs, and it is not plain which columns of {table.name} and "
-            f"{labels.name} hold them. Name them with {option('id')}. "
+            f"{labels.name} hold them. Name them with {option('id')}: row numbers count only as "
+            f"{option('id', ROW_NAMES)}. "
             f"{labels.name} has {listing(labels.frame.columns)}."
         )
     if len(ours) > len(theirs) and all(column.is_duplicated().any() for column in ours):

@@ -34,6 +34,6 @@ class Joined:
         """A column as it is written: 007 is not 7, and patient 99 stays though 99 is a missing code."""
         column = self.table.frame[name]
         if column.dtype != pl.String:
-            written = self.table.written(name)
+            written = self.table.written(name).str.replace(r"^(\d+)\.0$", "$1")  # as pandas saves them
             column = written.set(written.is_in(MISSING), None)
         return self.aligned(column.str.normalize("NFC"))

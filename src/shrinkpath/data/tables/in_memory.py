@@ -60,15 +60,15 @@ def _as_polars(given: Any, name: str, with_index: bool) -> pl.DataFrame:
     if isinstance(given, pl.DataFrame | pl.Series):
         return pl.DataFrame(given)
     raise InputError(
-        f"A {type(given).__name__} cannot be {name}. Give the path of a file, or a pandas or Polars frame. "
-        "An array goes to sh.fit and sh.cross_validate as it is."
+        f"Cannot read a table from the type {type(given).__name__}. Give the path of a file, or a pandas or "
+        "Polars frame. An array goes to sh.fit and sh.cross_validate as it is."
     )
 
 
 def _from_pandas(frame: Any, name: str, with_index: bool) -> pl.DataFrame:
-    """Polars' own conversion needs pyarrow. An index comes first, unless it only counts the rows."""
+    """Polars' own conversion needs pyarrow. An index comes first, unless it may be old row numbers."""
     names, index = distinct(frame.columns, name), frame.index
-    if index.names == [None] and not with_index and np.array_equal(index, np.arange(len(index))):
+    if index.names == [None] and index.dtype.kind in "iu" and not with_index:
         levels = {}
     else:
         levels = {str(level or ROW_NAMES): k for k, level in enumerate(index.names) if level not in names}
