@@ -69,6 +69,9 @@ def main():
         )[1],
         "relaxed": relaxed.path[1],
         "responses": sh.fit(frame, pl.DataFrame({"y": y, "signal": signal}), **imputing)[1],
+        "dataset": sh.fit(
+            sh.Dataset(frame.with_columns(y=y), "y", offset="dose", missing=-9, impute="mean"), **grid
+        )[1],
         "genotypes": sh.fit(cohort, y, **imputing)[1],
     }
     frame[:6].write_csv(folder / "rows.csv")

@@ -13,15 +13,16 @@ from shrinkpath.inputs.recipe import Recipe
 _WHOLE_NINES = 10.0 ** np.arange(2, 9) - 1
 NINES = np.add.outer(_WHOLE_NINES, [0, 0.9, 0.99]).ravel()  # such as 99 and 999.9
 _OTHERS = np.outer(_WHOLE_NINES / 9, [6, 7, 8]), np.add.outer(_WHOLE_NINES, [-1, -2])  # such as 888 and 997
-USUAL = np.append(-9, np.outer([1, -1], np.concatenate([NINES, *_OTHERS], axis=None)))
+USUAL = np.sort(np.append(-9, np.outer([1, -1], np.concatenate([NINES, *_OTHERS], axis=None))))
 
 # Standard deviations from the training mean: in general, and for a usual negative code.
 FAR, FAR_BELOW = 10, 2.5
 
 
 def is_among(values: Floats, codes: Floats) -> Flags:
-    """Single precision moves 999.9 a little."""
-    return np.isin(values.clip(-1e30, 1e30).astype(np.float32), codes.astype(np.float32))
+    """The codes are sorted. Single precision moves 999.9 a little."""
+    nearest = codes.take(codes.searchsorted(values - 0.005), mode="clip")
+    return abs(values - nearest) <= np.minimum(1e-7 * abs(nearest), 0.005)
 
 
 def far_codes(values: Floats, mean: float, deviation: float) -> list[float]:

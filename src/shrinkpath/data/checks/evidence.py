@@ -105,8 +105,6 @@ def differs_by_level(x: Ints, y: Floats, trend: Floats | None = None, share: flo
     several columns of y this is the least p-value, after Bonferroni's correction. A difference counts only
     if it is that `share` of y's variance, and if the trend misses a third of all that differs.
     """
-    from scipy.special import fdtrc
-
     present, x, sizes = np.unique(x, return_inverse=True, return_counts=True)
     root = np.sqrt(sizes)[:, None]
     basis = root if trend is None else trend[present] * root
@@ -118,4 +116,8 @@ def differs_by_level(x: Ints, y: Floats, trend: Floats | None = None, share: flo
     noise = (((y - means[x]) ** 2).sum(axis=0) / within).clip(1e-12)
     differences = sizes @ (means - y.mean(axis=0)) ** 2 - (len(present) - 1) * noise
     matters = misfit - between * noise > np.maximum(share * len(x), differences / 3)
-    return float(np.where(matters, fdtrc(between, within, misfit / between / noise) * y.shape[1], 1).min())
+    if not (matters := matters & (misfit / noise > between + 2 * np.sqrt(2 * between))).any():
+        return 1.0  # within two standard deviations of chance
+    from scipy.special import fdtrc  # slow to import
+
+    return float(fdtrc(between, within, misfit / between / noise)[matters].min() * y.shape[1])

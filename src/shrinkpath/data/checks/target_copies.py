@@ -11,7 +11,7 @@ from shrinkpath.checks import listing
 from shrinkpath.data.checks import evidence
 from shrinkpath.data.checks.evidence import UNLIKELY, codes_of, count, settles
 from shrinkpath.data.checks.numbers import Numbers, count_distinct
-from shrinkpath.data.checks.resemblance import has_similar_target, is_measurement
+from shrinkpath.data.checks.resemblance import MOST_ROWS, has_similar_target, is_measurement
 from shrinkpath.data.identifiers import MANY, TEXT
 from shrinkpath.errors import option
 
@@ -61,7 +61,9 @@ def _monotone(numbers: Numbers, outcome: pl.Series, y: Ints) -> Iterator[str]:
     limit = 2 * UNLIKELY - np.log(numbers.frame.width + 1)  # a close predictor may order a few rows too
     for name in [*_may_be_monotone(numbers, y), *numbers.others]:
         x, log_orders = codes_of(numbers.frame[name]), 0.0
-        if name in numbers.others:  # words have no order, so they get that of their mean y
+        if not numbers.frame[
+            name
+        ].dtype.is_numeric():  # words have no order, so they get that of their mean y
             if count(x) < 3:
                 continue
             means = np.bincount(x + 1, y) / np.bincount(x + 1).clip(1)
@@ -84,7 +86,9 @@ def _numbering_subjects(
     numbers: Numbers, tied: Ints, outcomes: Sequence[pl.Series], groupings: Sequence[Ints]
 ) -> Iterator[str]:
     """Whole numbers whose rows have a similar target, and that no known subjects account for."""
-    for j in numbers.odd_ones(tied[numbers.distinct[tied] > MANY]):
+    distinct, rows, low = numbers.distinct[tied], numbers.present[tied], numbers.low[tied]
+    has_small_groups = (distinct > np.maximum(MANY, rows / MOST_ROWS)) & (distinct < 0.75 * rows)
+    for j in numbers.odd_ones(tied[has_small_groups & (low == low.round())]):
         x = codes_of(column := numbers.frame[numbers.names[j]])
         if not any(settles(subjects, x) for subjects in groupings) and has_similar_target(column, outcomes):
             yield column.name
