@@ -61,9 +61,10 @@ def test_air_quality_with_decimal_commas_and_a_code_for_missing(run):
     assert_allclose(table_of(run(f"predict o/model.npz {file}"))["prediction"], model.predict(X.to_numpy()))
 
 
-def test_air_quality_takes_its_hours_for_levels(run):
+@pytest.mark.parametrize("target", ["T", "CO(GT)"])
+def test_air_quality_takes_its_hours_for_levels(run, target):
     file = real_file("AirQuality_semicolon.csv")
-    line = f"fit {file} --target T --missing -200 --impute mean --folds 3 --out o --json"
+    line = f"fit {file} --target {target} --missing -200 --impute mean --folds 3 --out o --json"
     assert json.loads(run(line))["n_features"] == 12 + 24
     assert "18.00.00" in sh.load("o/model.npz").levels["Time"]
 

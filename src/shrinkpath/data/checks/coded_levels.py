@@ -44,11 +44,10 @@ def _has_levels(
     if not 3 <= len(values) <= min(len(rows) / ROWS_A_LEVEL, MOST_LEVELS):
         return False
 
-    def chance(others: Sequence[pl.Series]) -> float:
-        return evidence.differs_by_level(
-            x[rows], evidence.as_numbers(others)[rows], evidence.broken_line(column)
-        )
+    def jump(others: Sequence[pl.Series], chance: float) -> bool:
+        y, trend = evidence.as_numbers(others)[rows], evidence.broken_line(column)
+        return evidence.differs_by_level(x[rows], y, chance, trend)
 
     if values[0] not in (0, 1) or values[-1] - values[0] != len(values) - 1:
-        return chance(outcomes) < 1e-4
-    return chance(outcomes) < 1e-2 or (bool(features) and chance(features) < 1e-6)
+        return jump(outcomes, 1e-4)
+    return jump(outcomes, 1e-2) or (bool(features) and jump(features, 1e-6))

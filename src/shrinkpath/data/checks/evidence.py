@@ -98,26 +98,29 @@ def broken_line(column: pl.Series) -> Floats:
     return np.column_stack([np.interp(values, knots, height) for height in np.eye(len(knots))])
 
 
-def differs_by_level(x: Ints, y: Floats, trend: Floats | None = None, share: float = 0.01) -> float:
-    """The p-value of an F test: whether y's mean differs between the values of x, beyond a trend.
+def differs_by_level(
+    x: Ints, y: Floats, chance: float, trend: Floats | None = None, share: float = 0.01
+) -> bool:
+    """An F test at the level `chance`: whether y's mean differs between the values of x, beyond a trend.
 
-    `trend` has a row for each value and a column for each of its terms, and is by default a constant. With
-    several columns of y this is the least p-value, after Bonferroni's correction. A difference counts only
-    if it is that `share` of y's variance, and if the trend misses a third of all that differs.
+    `trend` has a row for each value and a column for each of its terms, and is by default a constant. Several
+    columns of y get Bonferroni's correction. A difference counts only if it is that `share` of y's variance,
+    and if the trend misses a third of all that differs.
     """
     present, x, sizes = np.unique(x, return_inverse=True, return_counts=True)
     root = np.sqrt(sizes)[:, None]
     basis = root if trend is None else trend[present] * root
     between, within = len(present) - basis.shape[1], len(x) - len(present)
     if min(between, within, y.shape[1]) < 1:
-        return 1.0
+        return False
     means = np.column_stack([np.bincount(x, column) / sizes for column in y.T])
     misfit = ((means * root - basis @ np.linalg.lstsq(basis, means * root)[0]) ** 2).sum(axis=0)
     noise = (((y - means[x]) ** 2).sum(axis=0) / within).clip(1e-12)
     differences = sizes @ (means - y.mean(axis=0)) ** 2 - (len(present) - 1) * noise
     matters = misfit - between * noise > np.maximum(share * len(x), differences / 3)
-    if not (matters := matters & (misfit / noise > between + 2 * np.sqrt(2 * between))).any():
-        return 1.0  # within two standard deviations of chance
+    deviations = (misfit / noise - between) / np.sqrt(2 * between)
+    if not (matters := matters & (deviations > np.sqrt(-2 * np.log(chance)) - 1)).any():
+        return False  # even by the normal distribution, whose tail is lighter
     from scipy.special import fdtrc  # slow to import
 
-    return float(fdtrc(between, within, misfit / between / noise)[matters].min() * y.shape[1])
+    return bool(fdtrc(between, within, misfit / between / noise)[matters].min() * y.shape[1] < chance)

@@ -14,13 +14,17 @@ MOST_ROWS = 10  # of each of many subjects, on average, where only a similar tar
 SURE = 1e-6  # a chance, for one column
 
 
-def shares_target(column: pl.Series, outcomes: Sequence[pl.Series]) -> bool:
-    """The same target or a similar one. A few values count only as codes: words are diagnoses or sites."""
+def shares_target(column: pl.Series, outcomes: Sequence[pl.Series], is_feature: bool = False) -> bool:
+    """The same target or a similar one. A few values count only as codes: words are diagnoses or sites.
+
+    The levels of a feature, such as the hours of a day, have similar targets too, but many rows each.
+    """
     x, y = codes_of(column), crossed(*map(codes_of, outcomes))
     if isolates_class(x, outcomes) or (count(x) <= MANY and not _looks_coded(column, x)):
         return False
     if evidence.log_chance_to_settle(x, y) > np.log(SURE):
-        return has_similar_target(column, outcomes)
+        is_factor = is_feature and len(x) > MOST_ROWS * count(x)
+        return not is_factor and has_similar_target(column, outcomes)
     if _are_classes(outcomes):
         return not is_measurement(column, x, y)
     return not (column.dtype.is_numeric() and evidence.is_monotone(x, codes_of(outcomes[0])))
@@ -35,7 +39,7 @@ def has_similar_target(column: pl.Series, outcomes: Sequence[pl.Series]) -> bool
     y = evidence.as_numbers(outcomes)
     has_trend = column.dtype.is_numeric() and not (_are_classes(outcomes) and _is_regular(x))
     trend = evidence.broken_line(column) if has_trend else None
-    return evidence.differs_by_level(x[x >= 0], y[x >= 0], trend, share=0.5 if is_few else 0.01) < SURE
+    return evidence.differs_by_level(x[x >= 0], y[x >= 0], SURE, trend, share=0.5 if is_few else 0.01)
 
 
 def is_measurement(column: pl.Series, x: Ints, y: Ints) -> bool:

@@ -87,7 +87,7 @@ def _candidates(
         size, fewest = column.drop_nulls().n_unique(), 3 if is_id else MANY + 1 if in_source else FEWEST
         if size == column.count() or column.n_unique() == 1 or (size < fewest and not is_id):
             continue
-        is_sure = is_named or (size >= fewest and shares_target(column, outcomes))
+        is_sure = is_named or (size >= fewest and shares_target(column, outcomes, in_source and not is_id))
         is_plausible = is_id and _may_name_subjects(name, size, in_source)
         if is_sure or (is_plausible and not isolates_class(codes_of(column), outcomes)):
             yield Subjects(column, _groups(column), is_sure, is_id, in_source)
