@@ -1,6 +1,7 @@
 """Every family from the command line, against the library on arrays."""
 
 import json
+from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -74,6 +75,8 @@ def test_several_targets_keep_their_names(run, table):
     assert result["coefficients"]["g0"] == pytest.approx(dict(zip("zy", model.coef[0], strict=True)))
     written = {row[:2]: row[2] for row in pl.read_csv("o/coefficients.csv").rows()}
     assert written["g0", "z"] == pytest.approx(model.coef[0, 0])
+    page = Path("o/report.html").read_text("utf-8")
+    assert ("(z)" in page, "response 0" in page) == (True, False)
     predicted = table_of(run("predict o/model.npz data.csv"))["prediction_z", "prediction_y"]
     assert_allclose(predicted, model.predict(table[NAMES].to_numpy()))
 

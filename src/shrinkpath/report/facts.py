@@ -78,7 +78,8 @@ def outputs(model: Model, responses: Sequence[str] | None) -> list[str]:
         raise InputError(
             f"responses has {len(responses)} names. It needs {len(labels)}, one for each {kind}."
         )
-    return list(responses or (f"{kind} {k}" for k in labels))
+    own = (name if isinstance(name, str) else f"{kind} {name}" for name in model.output_names)
+    return list(responses or own)
 
 
 def rivals(cv: CrossValidation) -> list[tuple[str, float, float, bool]]:
