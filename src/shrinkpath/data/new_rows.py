@@ -12,8 +12,8 @@ from shrinkpath.data.genetics.source import is_genotypes
 from shrinkpath.data.joining import Joined
 from shrinkpath.data.options import Options
 from shrinkpath.data.study import Study, open_study
-from shrinkpath.data.tables.in_memory import plain
-from shrinkpath.data.tables.table import as_text
+from shrinkpath.data.tables.in_memory import holding, plain
+from shrinkpath.data.tables.table import as_text, numeric_part
 from shrinkpath.errors import InputError, option
 from shrinkpath.results.base import Result
 
@@ -39,12 +39,7 @@ def open_like(result: Result, source: Any, options: Options) -> Study:
 
 def features_for(study: Study, result: Result, checked: bool) -> Any:
     """Only the needed columns are looked at. `checked` says that they are those of the model's own fit."""
-    names, levels, missing = _table_columns(study, result), result.levels, result.recipe.missing
-    columns = [
-        _levels(study, found, levels[name], missing) if name in levels else _values(study, found, missing)
-        for name, found in names.items()
-    ]
-    frame = pl.DataFrame([column.alias(name) for name, column in zip(names, columns, strict=True)])
+    frame = _needed_frame(study, result)
     exempt = {*result.recipe.numeric, *study.roles.numeric, *study.roles.keep}
     trained = {name: own for name, own in result.training_moments.items() if name not in exempt}
     if not checked and (findings := codes_in_new_rows(frame, trained)):
@@ -70,6 +65,24 @@ def strata_for(study: Study, result: Result) -> pl.Series | None:
         return None
     name = study.names.one(name, f"The model's {option('strata')}")
     return study.samples.written(name) if isinstance(known[0], str) else study.samples.labels(name)
+
+
+def _needed_frame(study: Study, result: Result) -> pl.DataFrame:
+    """Ridge needs every column, so the source's plain numbers are taken together."""
+    names, levels, missing = _table_columns(study, result), result.levels, result.recipe.missing
+    whole = study.samples.source.table.frame
+    in_source = pl.DataFrame([whole[name] for name in dict.fromkeys(names.values()) if _home(study, name)])
+    numbers = numeric_part(in_source)
+    coded = set(holding(numbers, missing))
+    numbers = numbers[study.samples.rows] if numbers.width else numbers
+    ready = {column.name: column for column in numbers if column.name not in coded}
+
+    def column(name: str, found: str) -> pl.Series:
+        if name in levels:
+            return _levels(study, found, levels[name], missing)
+        return ready[found] if found in ready else _values(study, found, missing)
+
+    return pl.DataFrame([column(name, found).alias(name) for name, found in names.items()])
 
 
 def _table_columns(study: Study, result: Result) -> dict[str, str]:

@@ -8,8 +8,10 @@ import polars as pl
 from shrinkpath.arrays import Flags, Floats, Ints
 from shrinkpath.checks import listing
 from shrinkpath.data.checks.numbers import Numbers
+from shrinkpath.data.tables.table import numeric_part
+from shrinkpath.designs.dense import DenseMatrix
 from shrinkpath.errors import option
-from shrinkpath.inputs.missing_codes import NINES, USUAL, far_codes, is_among
+from shrinkpath.inputs.missing_codes import NINES, USUAL, find_codes, is_among
 
 MOST_CODES = 3  # at one end of one column
 ORDINARY = 10  # columns that end near a code, from which the code may be one more such end
@@ -26,10 +28,11 @@ def missing_codes(tables: Iterable[Numbers], exempt: Collection[str]) -> list[st
 def codes_in_new_rows(frame: pl.DataFrame, trained: Mapping[str, tuple[float, float]]) -> list[str]:
     """A few rows cannot show what is far, so `trained` gives each column's training mean and deviation."""
     found: dict[float, list[str]] = {}
-    for column in frame:
-        if column.name in trained and column.dtype.is_numeric():
-            for code in far_codes(column.cast(pl.Float64).to_numpy(), *trained[column.name]):
-                found.setdefault(code, []).append(column.name)
+    if (numeric := numeric_part(frame)).width:
+        names = numeric.columns
+        moments = np.array([trained.get(name, (0.0, 0.0)) for name in names])
+        for k, code in find_codes(DenseMatrix(numeric.to_numpy()), np.arange(len(names)), moments):
+            found.setdefault(code, []).append(names[k])
     return _sentences(found, "the model's training values")
 
 

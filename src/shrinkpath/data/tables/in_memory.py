@@ -24,7 +24,7 @@ def frame_table(
         raise InputError(f"There is no row or no column in {name}.")
     original = _transposed(original, name, missing) if transpose else original
     frame, exempt = original.clone(), {*text, ROW_NAMES}.intersection(original.columns)
-    for column in {*exempt, *non_numeric(frame), *_holding(frame, Spelling([*missing]).codes("."))}:
+    for column in {*exempt, *non_numeric(frame), *holding(frame, missing)}:
         cells = as_text(frame[column]) if column in exempt else plain(frame[column], missing)
         frame.replace_column(frame.get_column_index(column), cells)
     return replace(table_of(frame, original, name), transposed=transpose)
@@ -46,7 +46,9 @@ def plain(column: pl.Series, missing: Collection[str] = ()) -> pl.Series:
     return column.set(numbers.is_in(codes), None) if (codes := Spelling([*missing]).codes(".")) else column
 
 
-def _holding(frame: pl.DataFrame, codes: list[float]) -> list[str]:
+def holding(frame: pl.DataFrame, missing: Collection[str]) -> list[str]:
+    """The columns of numbers in which one of these codes occurs."""
+    codes = Spelling([*missing]).codes(".")
     if not codes or not (numeric := numeric_part(frame)).width:
         return []
     return np.compress(np.isin(numeric.to_numpy(), codes).any(axis=0), numeric.columns).tolist()
