@@ -10,7 +10,7 @@ from shrinkpath import checks
 from shrinkpath.arrays import Array, Floats
 from shrinkpath.designs.base import Source
 from shrinkpath.errors import InputError
-from shrinkpath.families import Cox, Huber, Survival, as_family
+from shrinkpath.families import WITH_CLASSES, Cox, Huber, Survival, as_family
 from shrinkpath.families.survival import as_survival
 from shrinkpath.fitting import fit
 from shrinkpath.inputs.containers import unwrapped
@@ -29,8 +29,6 @@ except ImportError as error:
         "shrinkpath.estimators needs scikit-learn 1.6 or later. Install shrinkpath with its sklearn extra, "
         "or run: pip install --upgrade scikit-learn"
     ) from error
-
-WITH_CLASSES = ("binomial", "multinomial")
 
 
 @dataclass(eq=False, repr=False)

@@ -7,6 +7,7 @@ from shrinkpath.cli import choices
 from shrinkpath.cli.options import Analysis, Source
 from shrinkpath.data.dataset import Dataset
 from shrinkpath.data.options import Options
+from shrinkpath.selection.method import Method
 
 PASSED_ON = (
     "folds",
@@ -41,12 +42,8 @@ class Call:
         return cls(data, choices.given(options, PASSED_ON) | {"penalty": penalty}, matched)
 
     def facts(self) -> dict[str, str]:
-        stages = "".join(
-            f"{stage} "
-            for stage, name in (("relaxed", "relax"), ("adaptive", "adaptive"))
-            if self.arguments[name]
-        )
-        return self.data.facts() | {"Penalty": f"{stages}{self.arguments['penalty']}"} | self.matched
+        method = Method((self.arguments["penalty"],), self.arguments["relax"], self.arguments["adaptive"])
+        return self.data.facts() | {"Penalty": str(method)} | self.matched
 
     def description(self) -> dict[str, Any]:
         """For --json."""

@@ -16,6 +16,7 @@ from shrinkpath.data.source import DataSource
 from shrinkpath.data.sources import open_source
 from shrinkpath.data.tables.table import with_composed_names
 from shrinkpath.errors import InputError, option
+from shrinkpath.families import WITH_CLASSES
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,7 @@ def _target(source: DataSource, options: Options) -> Any:
     for labels in (each for each in source.labels if each.target):
         if named and as_list(options.target) != [labels.target]:
             raise InputError(f"Both {labels.table.name} and {option(min(named))} give a target. Give one.")
-        if options.family_name not in (None, "binomial", "multinomial"):
+        if options.family_name not in (None, *WITH_CLASSES):
             raise InputError(f"{labels.table.name} holds classes. Leave {option('family')} out.")
         return labels.target
     if named or not source.own_target:

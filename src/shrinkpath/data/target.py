@@ -15,10 +15,9 @@ from shrinkpath.data.samples import Samples
 from shrinkpath.data.study import Study
 from shrinkpath.data.tables.spelling import is_numeral
 from shrinkpath.errors import InputError, option
-from shrinkpath.families import Family, Survival, as_family
+from shrinkpath.families import WITH_CLASSES, Family, Survival, as_family
 
 TRUTH = {"false": 0, "no": 0, "true": 1, "yes": 1}
-WITH_CLASSES = ("binomial", "multinomial")
 
 
 @dataclass(frozen=True)

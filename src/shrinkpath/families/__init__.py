@@ -20,6 +20,7 @@ from shrinkpath.families.tweedie import Tweedie
 __all__ = [
     "FAMILIES",
     "KINDS",
+    "WITH_CLASSES",
     "Classes",
     "Cox",
     "Family",
@@ -30,6 +31,8 @@ __all__ = [
     "as_family",
     "modelled_class",
 ]
+
+WITH_CLASSES = ("binomial", "multinomial")
 
 # Those that a name is enough for, and then the classes of all.
 FAMILIES: dict[str, Family] = {

@@ -37,7 +37,7 @@ def _has_levels(
 
     Values that count up from 0 or 1 need less evidence from the target, and that of the features will do.
     """
-    x, values = evidence.codes_of(column), column.drop_nulls().drop_nans().unique().sort()
+    x, values = evidence.codes_of(column), evidence.values_of(column)
     units = np.arange(len(x)) if groups is None else evidence.crossed(groups, x)
     rows = np.unique(units, return_index=True)[1]
     rows = rows[x[rows] >= 0]

@@ -6,7 +6,7 @@ from math import lgamma
 import numpy as np
 import polars as pl
 
-from shrinkpath.arrays import Floats, Ints
+from shrinkpath.arrays import Array, Floats, Ints
 
 UNLIKELY = np.log(1e-3)  # the log of a chance, over all the columns that are looked at
 VALUES_A_KNOT, MOST_KNOTS = 6, 50
@@ -17,6 +17,11 @@ def codes_of(column: pl.Series) -> Ints:
     values = column.fill_nan(None) if column.dtype.is_float() else column
     values = values if values.dtype.is_numeric() else values.cast(pl.String)
     return values.rank("dense").cast(pl.Int64).fill_null(0).to_numpy() - 1
+
+
+def values_of(column: pl.Series) -> Array:
+    """The numbers that the codes of a column stand for."""
+    return column.drop_nulls().drop_nans().unique().sort().to_numpy()
 
 
 def crossed(*codes: Ints) -> Ints:
@@ -93,7 +98,7 @@ def as_numbers(outcomes: Sequence[pl.Series]) -> Floats:
 
 def broken_line(column: pl.Series) -> Floats:
     """A trend for `differs_by_level`, with a knot at every few of the column's values."""
-    values = column.drop_nulls().drop_nans().unique().sort().to_numpy()
+    values = values_of(column)
     knots = np.quantile(values, np.linspace(0, 1, min(len(values) // VALUES_A_KNOT, MOST_KNOTS) + 2))
     return np.column_stack([np.interp(values, knots, height) for height in np.eye(len(knots))])
 

@@ -49,7 +49,7 @@ def is_measurement(column: pl.Series, x: Ints, y: Ints) -> bool:
     """
     if not column.dtype.is_numeric():
         return False
-    values = column.drop_nulls().drop_nans().unique().sort().to_numpy()
+    values = evidence.values_of(column)
     changes = np.count_nonzero(np.diff(y[x >= 0][np.argsort(x[x >= 0], kind="stable")]))
     is_ordered = len(values) > max(MANY, 2 * count(y)) and changes < max(count(y), len(values) / 4)
     return bool(is_ordered and not (np.diff(values) == 1).all() and not _is_regular(x))

@@ -1,6 +1,7 @@
 """Features that are the target under another name, unit or coding, or that name what settles it."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from math import lgamma
 
 import numpy as np
@@ -59,19 +60,22 @@ def _settling(numbers: Numbers, tied: Ints, y: Ints, groupings: Sequence[Ints]) 
 def _monotone(numbers: Numbers, outcome: pl.Series, y: Ints) -> Iterator[str]:
     """Columns that never fall, or never rise, with y: the same in another unit, rounded or in bins."""
     limit = 2 * UNLIKELY - np.log(numbers.frame.width + 1)  # a close predictor may order a few rows too
-    for name in [*_may_be_monotone(numbers, y), *numbers.others]:
-        x, log_orders = codes_of(numbers.frame[name]), 0.0
-        if not numbers.frame[
-            name
-        ].dtype.is_numeric():  # words have no order, so they get that of their mean y
-            if count(x) < 3:
-                continue
-            means = np.bincount(x + 1, y) / np.bincount(x + 1).clip(1)
-            x, log_orders = np.where(x < 0, -1, means.argsort().argsort()[x + 1]), lgamma(count(x) + 1)
-        if evidence.log_chance_to_be_monotone(x, y) + log_orders < limit and not _is_strong_effect(
-            x, outcome
-        ):
+    candidates = [(name, codes_of(numbers.frame[name]), 0.0) for name in _may_be_monotone(numbers, y)]
+    for name, x, log_orders in chain(candidates, _words_in_order(numbers, y)):
+        chance = evidence.log_chance_to_be_monotone(x, y) + log_orders
+        if chance < limit and not _is_strong_effect(x, outcome):
             yield name
+
+
+def _words_in_order(numbers: Numbers, y: Ints) -> Iterator[tuple[str, Ints, float]]:
+    """Words get the order of their mean y, beside the log of the number of their possible orders."""
+    for name in numbers.others:
+        x = codes_of(column := numbers.frame[name])
+        if column.dtype.is_numeric():  # decimals, which have their own order
+            yield name, x, 0.0
+        elif count(x) >= 3:
+            means = np.bincount(x + 1, y) / np.bincount(x + 1).clip(1)
+            yield name, np.where(x < 0, -1, means.argsort().argsort()[x + 1]), lgamma(count(x) + 1)
 
 
 def _is_strong_effect(x: Ints, outcome: pl.Series) -> bool:

@@ -8,6 +8,7 @@ import polars as pl
 
 from shrinkpath.checks import listing
 from shrinkpath.data.content import lines_of, read_bytes
+from shrinkpath.data.identifiers import plink_ids
 from shrinkpath.data.options import as_list, is_path
 from shrinkpath.data.tables.in_memory import frame_table
 from shrinkpath.data.tables.table import as_text
@@ -22,9 +23,8 @@ def listed_samples(given: Any, samples: pl.DataFrame, name: str) -> pl.Series:
     single = "FID" if samples["IID"].is_duplicated().any() and samples["FID"].is_unique().all() else "IID"
     found = pl.repeat(False, len(samples), eager=True)
     for title, lines in _lists(given, samples[single]):
-        header = [field.lstrip("#").upper() for field in lines[0]] if lines else []
-        if "IID" in header:
-            places, lines = [header.index(key) for key in ("FID", "IID") if key in header], lines[1:]
+        if header := plink_ids(lines[0] if lines else ()):
+            places, lines = [*map(lines[0].index, header)], lines[1:]
             lines = [[line[k] for k in places if k < len(line)] for line in lines]
         keys = [" ".join(line[:2]) for line in lines]
         listed = pairs.is_in(keys) | samples[single].is_in(keys)

@@ -11,6 +11,7 @@ import polars as pl
 from shrinkpath import checks
 from shrinkpath.arrays import Ints
 from shrinkpath.data.content import read_bytes
+from shrinkpath.data.genetics.covariates import MISSING_LEVELS
 from shrinkpath.data.genetics.lists import listed_samples, listed_variants
 from shrinkpath.data.genetics.plink import Genotypes, plink_prefix, read_plink
 from shrinkpath.data.labels import open_labels
@@ -22,7 +23,6 @@ from shrinkpath.data.tables.table import Table, renamed
 from shrinkpath.errors import ON_COMMAND_LINE, InputError, option
 from shrinkpath.results.base import Result
 
-MISSING_CODES = ["-9", "NONE"]
 PHENOTYPE = "phenotype"
 
 
@@ -55,7 +55,7 @@ class GenotypeSource(DataSource):
                 f"{name} has more than one row for the FID and IID {self.table.frame.row(twice[0])[:2]}."
             )
         read = partial(_open_phenotypes, self.table.frame)
-        missing = [*options.missing, *MISSING_CODES]
+        missing = [*options.missing, *MISSING_LEVELS]
         self.labels = open_labels(options, read, missing=missing, **options.given(READING))
 
     def exclusions(self, target: pl.Series | None) -> Iterator[tuple[pl.Series, str]]:
